@@ -1,0 +1,1 @@
+gale_layer(gale_sdk fmt::fmt spdlog::spdlog absl::strings Threads::Threads)

@@ -1,0 +1,78 @@
+#include "os/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+
+namespace gale::os {
+namespace {
+
+void sync_parent(const Path& path) {
+  const Path parent = std::filesystem::absolute(path).parent_path();
+  check(::fsync(open_file(parent, O_RDONLY | O_DIRECTORY).get()), "cannot sync " + parent.string());
+}
+
+Descriptor write_new(const Path& path, std::string_view bytes) {
+  Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  write_all(file.get(), bytes, "cannot write " + path.string());
+  return file;
+}
+
+}  // namespace
+
+Descriptor open_file(const Path& path, int flags) {
+  return Descriptor(check(::open(path.c_str(), flags | O_CLOEXEC, 0600), "cannot open " + path.string()));
+}
+
+std::string read_file(const Path& path, std::size_t limit) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (bytes.size() < limit) {
+    const std::size_t wanted = std::min(block.size(), limit - bytes.size());
+    const auto got =
+        check(TEMP_FAILURE_RETRY(::read(file.get(), block.data(), wanted)), "cannot read " + path.string());
+    if (got == 0) break;
+    bytes.append(block.data(), got);
+  }
+  return bytes;
+}
+
+void write_all(int fd, std::string_view bytes, const std::string& what) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(check(TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size())), what));
+  }
+}
+
+void write_file(const Path& path, std::string_view bytes) { write_new(path, bytes); }
+
+void write_file_durably(const Path& path, std::string_view bytes) {
+  const Path draft = path.string() + ".tmp";
+  check(::fsync(write_new(draft, bytes).get()), "cannot sync " + draft.string());
+  check(::rename(draft.c_str(), path.c_str()), "cannot replace " + path.string());
+  sync_parent(path);
+}
+
+void make_private_directory(const Path& path) {
+  if (path.empty() || std::filesystem::is_directory(path)) return;
+  make_private_directory(path.parent_path());
+  const int made = ::mkdir(path.c_str(), 0700);
+  if (made < 0 && errno == EEXIST && std::filesystem::is_directory(path)) return;
+  check(made, "cannot create the folder " + path.string());
+  sync_parent(path);
+}
+
+std::optional<Descriptor> try_lock(const Path& path) {
+  Descriptor file = open_file(path, O_RDWR | O_CREAT);
+  const int locked = ::flock(file.get(), LOCK_EX | LOCK_NB);
+  if (locked < 0 && errno == EWOULDBLOCK) return std::nullopt;
+  check(locked, "cannot lock " + path.string());
+  return file;
+}
+
+Path program_directory() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+}  // namespace gale::os

@@ -1,0 +1,86 @@
+#include "topology/context.hpp"
+
+namespace gale::topology {
+namespace {
+
+const StreamPlan& stream_of(const Plan& plan, const Edge& edge) {
+  return plan.components[edge.from].streams[edge.stream];
+}
+
+Data grouping_facts(const Plan& plan, const Edge& edge) {
+  Names key;
+  for (const std::uint32_t position : edge.key) key.push_back(stream_of(plan, edge).fields[position]);
+  return Data::map({{"type", name_of(edge.grouping)}, {"fields", Data::list_of(key)}});
+}
+
+Data input_facts(const Plan& plan, const Edge& edge) {
+  return Data::map({{"component", plan.components[edge.from].id},
+                    {"stream", stream_of(plan, edge).name},
+                    {"fields", Data::list_of(stream_of(plan, edge).fields)},
+                    {"grouping", grouping_facts(plan, edge)}});
+}
+
+Data stream_facts(const Plan& plan, std::uint32_t component, std::uint32_t stream) {
+  std::vector<Data> targets;
+  for (const Edge& edge : plan.edges) {
+    if (edge.from != component || edge.stream != stream) continue;
+    targets.push_back(
+        Data::map({{"component", plan.components[edge.to].id}, {"grouping", grouping_facts(plan, edge)}}));
+  }
+  const StreamPlan& declared = plan.components[component].streams[stream];
+  return Data::map({{"name", declared.name},
+                    {"fields", Data::list_of(declared.fields)},
+                    {"targets", Data::list(std::move(targets))}});
+}
+
+Data context_of(const Plan& plan, const ComponentPlan& component, const Data& options,
+                std::vector<Data> inputs, std::vector<Data> streams) {
+  return Data::map({{"topology", plan.name},
+                    {"directory", plan.directory},
+                    {"guarantee", name_of(plan.guarantee)},
+                    {"timeout", plan.timeout.count()},
+                    {"checkpoint_interval", plan.checkpoint_interval.count()},
+                    {"component", component.id},
+                    {"tasks", component.tasks},
+                    {"tick", component.tick.count()},
+                    {"config", component.config},
+                    {"options", options},
+                    {"inputs", Data::list(std::move(inputs))},
+                    {"streams", Data::list(std::move(streams))}});
+}
+
+}  // namespace
+
+Data component_context(const Plan& plan, std::uint32_t component) {
+  const ComponentPlan& self = plan.components[component];
+  std::vector<Data> inputs;
+  for (const Edge& edge : plan.edges) {
+    if (edge.to == component) inputs.push_back(input_facts(plan, edge));
+  }
+  std::vector<Data> streams;
+  streams.reserve(self.streams.size());
+  for (std::uint32_t i = 0; i < self.streams.size(); ++i) streams.push_back(stream_facts(plan, component, i));
+  return context_of(plan, self, self.plugin.options, std::move(inputs), std::move(streams));
+}
+
+Data grouping_context(const Plan& plan, const Edge& edge) {
+  return context_of(plan, plan.components[edge.to], edge.custom.options, {input_facts(plan, edge)}, {});
+}
+
+Data task_context(Value context, std::uint32_t task, const Data& components, const std::string& scratch) {
+  Data::Pairs facts{{"task", task}, {"components", components}, {"scratch", scratch}};
+  const Values known = context.items();
+  for (std::size_t i = 0; i < known.size(); i += 2) facts.emplace_back(known[i], known[i + 1]);
+  return Data::map(std::move(facts));
+}
+
+Data task_ranges(const Plan& plan) {
+  Data::Pairs ranges;
+  for (const ComponentPlan& component : plan.components) {
+    ranges.emplace_back(component.id,
+                        Data::map({{"first_task", component.first_task}, {"tasks", component.tasks}}));
+  }
+  return Data::map(std::move(ranges));
+}
+
+}  // namespace gale::topology

@@ -1,0 +1,22 @@
+// The context map that a plugin gets in `plan` and `create`, as docs/plugin-abi.md describes it.
+// Secret references are left in it.
+#pragma once
+
+#include <cstdint>
+#include <gale/data.hpp>
+
+#include "topology/plan.hpp"
+
+namespace gale::topology {
+
+/// For a spout or bolt. The plan may be unfinished, as long as each of its edges is valid.
+Data component_context(const Plan& plan, std::uint32_t component);
+
+/// For the custom grouping of an edge.
+Data grouping_context(const Plan& plan, const Edge& edge);
+
+/// Adds what only `create` knows. `components` comes from `task_ranges`, and is shared, not copied.
+Data task_context(Value context, std::uint32_t task, const Data& components, const std::string& scratch);
+Data task_ranges(const Plan& plan);
+
+}  // namespace gale::topology

@@ -1,0 +1,17 @@
+#include "topology/plan.hpp"
+
+#include <array>
+
+namespace gale::topology {
+
+std::string_view name_of(Guarantee guarantee) {
+  return guarantee == Guarantee::at_most_once ? "at-most-once" : "at-least-once";
+}
+
+std::string_view name_of(GroupingType grouping) {
+  static constexpr std::array names{"shuffle", "none",   "local_or_shuffle", "fields", "partial_key",
+                                    "all",     "global", "direct",           "custom"};
+  return names.at(static_cast<std::size_t>(grouping));
+}
+
+}  // namespace gale::topology

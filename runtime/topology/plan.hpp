@@ -1,0 +1,88 @@
+// A checked topology: all that workers need to run it, with no YAML left in it.
+#pragma once
+
+#include <cstdint>
+#include <gale/data.hpp>
+#include <gale/description.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+
+namespace gale::topology {
+
+inline constexpr std::uint32_t max_tasks = 10'000;
+inline constexpr std::uint32_t max_edges = 10'000;
+inline constexpr std::uint32_t max_workers = 256;
+
+enum class Guarantee : std::uint8_t { at_most_once, at_least_once };
+
+enum class GroupingType : std::uint8_t {
+  shuffle,
+  none,
+  local_or_shuffle,
+  fields,
+  partial_key,
+  all,
+  global,
+  direct,
+  custom
+};
+
+/// As topology files spell them: "at-least-once", "local_or_shuffle".
+std::string_view name_of(Guarantee guarantee);
+std::string_view name_of(GroupingType grouping);
+
+struct PluginUse {
+  std::string name;
+  std::string file;              ///< The library's absolute path.
+  Data options = Data::map({});  ///< Typed, with defaults filled in. May hold secret references.
+  Names secret_options;          ///< Those that the plugin declares secret.
+};
+
+struct StreamPlan {
+  std::string name;
+  Names fields;
+};
+
+struct ComponentPlan {
+  std::string id;
+  bool spout = false;
+  PluginUse plugin;
+  Data config = Data::map({});  ///< The topology's, with the component's own on top.
+  std::uint32_t executors = 1;  ///< Never more than `tasks`.
+  std::uint32_t tasks = 1;
+  std::uint32_t first_task = 1;
+  std::vector<StreamPlan> streams;
+  Duration tick{0};                    ///< 0 for no ticks.
+  std::uint32_t max_pending = 32'768;  ///< Per spout task.
+  bool accumulates = false;            ///< See gale::Shape.
+  std::string cannot_rewind;           ///< Why not; empty if it can.
+};
+
+/// One subscription. A bolt's inputs are the edges that end at it, in the plan's order.
+struct Edge {
+  std::uint32_t from = 0;    ///< An index into Plan::components.
+  std::uint32_t stream = 0;  ///< An index into that component's streams.
+  std::uint32_t to = 0;
+  GroupingType grouping = GroupingType::shuffle;
+  std::vector<std::uint32_t> key;  ///< Positions in the stream; not empty for fields and partial_key.
+  PluginUse custom;
+};
+
+struct Plan {
+  std::string name;
+  std::string directory;  ///< The topology file's folder, absolute.
+  Guarantee guarantee = Guarantee::at_least_once;
+  std::uint32_t workers = 1;  ///< Never more than there are executors.
+  std::uint32_t ackers = 1;   ///< At most `workers`; 0 exactly when the guarantee is at-most-once.
+  Duration timeout = 30s;
+  Duration checkpoint_interval = 1s;
+  std::uint32_t max_attempts = 10;
+  /// Sorted by id. Task ids run through them from 1.
+  std::vector<ComponentPlan> components;
+  std::vector<Edge> edges;
+};
+
+}  // namespace gale::topology

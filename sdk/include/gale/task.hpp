@@ -1,0 +1,38 @@
+// A task's line to its executor: logging, the clock, and ways to have `poll` called.
+// Copy it freely; it is valid until the plugin's destructor returns.
+#pragma once
+
+#include <gale/abi.h>
+
+#include <chrono>
+#include <string_view>
+
+namespace gale {
+
+using Time = std::chrono::steady_clock::time_point;
+
+class Task {
+ public:
+  explicit Task(gale_host* host) : host_(host) {}
+
+  /// Any thread. The line gets the component's name and task id.
+  void log(gale_level level, std::string_view text) const {
+    host_->log(host_, level, {text.data(), text.size()});
+  }
+
+  [[nodiscard]] Time now() const { return Time(std::chrono::nanoseconds(host_->now(host_))); }
+
+  /// Any thread. Asks for a poll soon.
+  void wake() const { host_->wake(host_); }
+  /// Asks for one poll at `time`. Only the earliest request is kept, so ask again when polled.
+  void wake_at(Time time) const { host_->wake_at(host_, time.time_since_epoch().count()); }
+  /// Asks for a poll whenever `fd` has one of the poll(2) `events`.
+  void watch(int fd, int events) const { host_->watch(host_, fd, events); }
+  /// Call this before closing a watched descriptor.
+  void unwatch(int fd) const { watch(fd, 0); }
+
+ private:
+  gale_host* host_;
+};
+
+}  // namespace gale
