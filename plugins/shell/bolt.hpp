@@ -1,0 +1,58 @@
+// The `shell` bolt: streams its inputs to a child process and carries out what the child answers.
+#pragma once
+
+#include <gale/bolt.hpp>
+#include <string>
+#include <vector>
+
+#include "backlog.hpp"
+#include "child.hpp"
+#include "emitter.hpp"
+#include "options.hpp"
+
+namespace gale::shell {
+
+class ShellBolt : public Bolt {
+ public:
+  static void describe(Description& description) {
+    description.summary("Runs a bolt written in any language, over Storm's multilang protocol.");
+    declare_options(description);
+  }
+  static void plan(const Context& context, Shape& shape) { plan_options(context, shape); }
+
+  explicit ShellBolt(const Context& context);
+
+  [[nodiscard]] bool ready() const { return !backlog_.full(); }
+  void execute(const Tuple& in, Output& out);
+  void end_batch();
+  void poll(Output& out);
+  void tick(Output& out);
+  void finish(Output& out);
+
+ private:
+  void exchange(Output& out);
+  void receive(std::string_view command, Value message, const Output& out, Time now);
+  void emit(Value message, const Output& out, Time now);
+  void recover(const Child::Loss& loss, bool input_involved);
+  void send(Time now);
+  void collect_last_emits(Output& out);
+
+  Task task_;
+  Duration timeout_;
+  bool tracked_;
+  std::vector<std::string> origins_;  ///< For each input, how its messages begin.
+  std::string tick_;
+  Emitter emitter_;
+  Backlog backlog_;
+  Child child_;
+
+  std::string members_;
+  std::vector<InputId> anchors_;
+  Time next_round_;  ///< Of tidying, with a heartbeat if none is due.
+  int losses_ = 0;
+  bool ever_acked_ = false;
+  bool warned_of_anchor_ = false;
+  bool finishing_ = false;
+};
+
+}  // namespace gale::shell
