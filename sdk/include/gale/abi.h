@@ -68,7 +68,8 @@ typedef enum gale_signal {
   GALE_SIGNAL_DEACTIVATE, /* spouts: read nothing new, and return FINISHED from poll when idle */
   GALE_SIGNAL_TICK,       /* bolts, every topology.tick.tuple.freq.secs */
   GALE_SIGNAL_FLUSH,      /* bolts: no more input may come until what is held is settled */
-  GALE_SIGNAL_FINISH      /* bolts: the input is over; repeated if a cycle or recovery brings more */
+  GALE_SIGNAL_FINISH,     /* bolts: the input is over; repeated if a cycle or recovery brings more */
+  GALE_SIGNAL_STOP        /* bolts: in place of FINISH, when the run stops before its input is over */
 } gale_signal;
 
 typedef enum gale_level { GALE_DEBUG, GALE_INFO, GALE_WARNING, GALE_ERROR } gale_level;

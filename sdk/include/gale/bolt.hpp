@@ -27,6 +27,8 @@ class Bolt : public Component {
   void flush(Output& /*out*/) {}
   /// The input is over. It is called again if a cycle or a recovery brings more.
   void finish(Output& /*out*/) {}
+  /// Called in place of `finish` when a signal stops the run before its input is over.
+  void stop(Output& /*out*/) {}
 };
 
 namespace detail {
@@ -60,6 +62,7 @@ class BoltInstance {
       if (signal == GALE_SIGNAL_TICK) bolt_.tick(out_);
       if (signal == GALE_SIGNAL_FLUSH) bolt_.flush(out_);
       if (signal == GALE_SIGNAL_FINISH) bolt_.finish(out_);
+      if (signal == GALE_SIGNAL_STOP) bolt_.stop(out_);
       return GALE_OK;
     });
   }
