@@ -1,1 +1,7 @@
-gale_layer(gale_base yaml-cpp)
+gale_layer(gale_base yaml-cpp absl::time)
+
+# Reading a file is quick work, so that part is built for a short compile. Workers link only the rest.
+target_compile_options(gale_topology PRIVATE -O1)
+set_target_properties(gale_topology PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(plan.cpp context.cpp layout.cpp plugins.cpp scalars.cpp spelling.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

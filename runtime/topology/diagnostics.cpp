@@ -1,0 +1,43 @@
+#include "topology/diagnostics.hpp"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <set>
+
+#include "topology/spelling.hpp"
+
+namespace gale::topology {
+namespace {
+
+constexpr std::size_t max_errors = 200;
+
+}  // namespace
+
+std::vector<std::string> Diagnostics::finish() const {
+  if (!errors_.empty()) fail();
+  return lines_of(notes_);
+}
+
+void Diagnostics::add_error(Line line, std::string cause) {
+  if (errors_.size() == max_errors) fail("\nThere are more errors than these.");
+  errors_.emplace_back(line, std::move(cause));
+}
+
+void Diagnostics::fail(const char* ending) const {
+  throw TopologyError("{}{}", absl::StrJoin(lines_of(errors_), "\n"), ending);
+}
+
+std::vector<std::string> Diagnostics::lines_of(Messages messages) const {
+  std::ranges::stable_sort(messages, {}, &Messages::value_type::first);
+  std::vector<std::string> lines;
+  std::set<std::string> seen;  // An alias repeats its anchor's faults.
+  for (const auto& [line, text] : messages) {
+    const std::string place = line == command_line ? "command line" : fmt::format("{}:{}", file_, line);
+    const std::string shown = presentable(fmt::format("{}: {}", place, text));
+    if (seen.insert(shown).second) lines.push_back(shown);
+  }
+  return lines;
+}
+
+}  // namespace gale::topology

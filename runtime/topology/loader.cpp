@@ -1,0 +1,106 @@
+#include "topology/loader.hpp"
+
+#include <algorithm>
+
+#include "topology/draft.hpp"
+#include "topology/spelling.hpp"
+#include "topology/yaml.hpp"
+
+namespace gale::topology {
+namespace {
+
+std::vector<Node> config_entries(const Section& topology, const Source& source, Substitution& substitution) {
+  std::vector<Node> entries;
+  if (const auto config = topology.find("config")) {
+    const std::span<const Node> written = config->children(Node::Kind::map);
+    entries.assign(written.begin(), written.end());
+  }
+  for (const auto& [name, value] : source.overrides) {
+    const std::optional<std::string> key = substitution.apply(name, command_line);
+    const std::optional<std::string> text = substitution.apply(value, command_line);
+    if (!key || !text) continue;
+    entries.push_back(
+        {.kind = Node::Kind::scalar, .line = command_line, .key = *key, .text = *text, .plain = true});
+    entries.back().weight += text->size();
+  }
+  return entries;
+}
+
+Guarantee choose_guarantee(const Config& config, Diagnostics& diagnostics) {
+  const bool no_ackers = config.ackers && config.ackers->value == 0;
+  if (!config.guarantee) return no_ackers ? Guarantee::at_most_once : Guarantee::at_least_once;
+  if (config.guarantee->value == Guarantee::at_least_once && no_ackers) {
+    diagnostics.error(config.guarantee->line,
+                      "at-least-once needs ackers, but 'topology.acker.executors' is 0");
+  }
+  if (config.guarantee->value == Guarantee::at_most_once && config.ackers && !no_ackers) {
+    diagnostics.note(config.ackers->line, "at-most-once tracks nothing, so no acker is started");
+  }
+  return config.guarantee->value;
+}
+
+void choose_processes(const Config& config, Plan& plan, Diagnostics& diagnostics) {
+  std::uint32_t executors = 0;
+  for (const ComponentPlan& component : plan.components) executors += component.executors;
+  if (config.workers) {
+    plan.workers = std::min(config.workers->value, executors);
+    if (plan.workers < config.workers->value) {
+      diagnostics.note(config.workers->line,
+                       "'topology.workers' is lowered from {} to {}, the number of executors",
+                       config.workers->value, plan.workers);
+    }
+  }
+  plan.ackers = plan.guarantee == Guarantee::at_most_once ? 0 : plan.workers;
+  if (config.ackers && plan.ackers > 0) {
+    plan.ackers = std::min(config.ackers->value, plan.workers);
+    if (plan.ackers < config.ackers->value) {
+      diagnostics.note(config.ackers->line,
+                       "'topology.acker.executors' is lowered from {} to {}, the number of workers",
+                       config.ackers->value, plan.ackers);
+    }
+  }
+}
+
+void check_spouts_can_rewind(const Draft& draft) {
+  for (std::size_t i = 0; i < draft.components.size(); ++i) {
+    const ComponentPlan& spout = draft.plan.components[i];
+    if (spout.cannot_rewind.empty()) continue;
+    draft.diagnostics.error(draft.components[i].line,
+                            "at-least-once was asked for, but spout {} cannot rewind ({}); give it a source "
+                            "that can, or leave 'topology.guarantee' out",
+                            quote(spout.id), spout.cannot_rewind);
+  }
+}
+
+}  // namespace
+
+Loaded load(const Source& source, Plugins& plugins) {
+  Diagnostics diagnostics(source.file);
+  Substitution substitution(source.parameters, source.environment, diagnostics);
+  const Node root = parse_yaml(source.text, substitution, diagnostics);
+  if (root.is(Node::Kind::null))
+    diagnostics.fatal(1, "the file is empty; a topology needs 'name' and 'spouts'");
+  const Section topology(root, "a topology", {"name", "config", "spouts", "bolts", "streams"}, diagnostics);
+  const Config config = read_topology_config(config_entries(topology, source, substitution), diagnostics);
+  substitution.report_unused();
+
+  Draft draft{plugins, diagnostics};
+  Plan& plan = draft.plan;
+  if (const auto name = topology.require("name")) plan.name = name->identifier().value_or("");
+  plan.directory = source.directory;
+  plan.guarantee = choose_guarantee(config, diagnostics);
+  plan.timeout = config.timeout.value_or(plan.timeout);
+  plan.checkpoint_interval = config.checkpoint_interval.value_or(plan.checkpoint_interval);
+  plan.max_attempts = config.max_attempts.value_or(plan.max_attempts);
+
+  read_components(topology, config, draft);
+  choose_processes(config, plan, diagnostics);
+  read_subscriptions(topology, draft);
+  plan_shapes(draft);
+  connect_edges(draft);
+  if (config.guarantee && plan.guarantee == Guarantee::at_least_once) check_spouts_can_rewind(draft);
+  std::vector<std::string> notes = diagnostics.finish();
+  return {std::move(plan), std::move(notes)};
+}
+
+}  // namespace gale::topology

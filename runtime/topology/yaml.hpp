@@ -1,0 +1,14 @@
+// From the bytes of a topology file to its tree.
+#pragma once
+
+#include <string_view>
+
+#include "topology/node.hpp"
+#include "topology/substitution.hpp"
+
+namespace gale::topology {
+
+/// Throws TopologyError if the text is no YAML or is past a limit. Other faults are only reported.
+Node parse_yaml(std::string_view bytes, Substitution& substitution, Diagnostics& diagnostics);
+
+}  // namespace gale::topology
