@@ -1,0 +1,101 @@
+#include "cli/program.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/secrets.hpp"
+#include "cli/arguments.hpp"
+#include "cli/output.hpp"
+#include "os/descriptor.hpp"
+#include "topology/diagnostics.hpp"
+#include "topology/spelling.hpp"
+
+namespace gale::cli {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_usage = 2;
+
+std::vector<Command> all_commands() {
+  return {
+      validate_command(),
+      plugins_command(),
+  };
+}
+
+std::string program_help() {
+  Table commands;
+  for (const Command& command : all_commands()) commands.push_back({command.name, command.summary});
+  return fmt::format(R"(Usage: gale COMMAND [ARGUMENTS]
+
+Gale runs stream topologies: spouts and bolts, written as plugins and wired in a YAML file.
+
+Commands:
+{}
+'gale COMMAND --help' or 'gale help COMMAND' explains one; 'gale --version' prints the version.
+
+Exit status:
+  0  done, or stopped cleanly
+  1  failed while running
+  2  bad usage or topology; nothing was run
+  3  done, with new dead letters
+)",
+                     format_table(commands, "  "));
+}
+
+Command find_command(const std::string& name) {
+  Names known;
+  for (const Command& command : all_commands()) {
+    if (command.name == name) return command;
+    known.push_back(command.name);
+  }
+  if (name.starts_with('-')) {
+    throw UsageError("unknown flag {}{}\nA command's flags come after its name.",
+                     topology::presentable(topology::quote(name.substr(0, name.find('=')))),
+                     topology::suggestion(name, {"--help", "--version"}, "the flags are"));
+  }
+  throw UsageError("unknown command {}{}\nSee 'gale --help'.", topology::presentable(topology::quote(name)),
+                   topology::suggestion(name, known, "the commands are"));
+}
+
+int dispatch(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    fmt::print(stderr, "{}", program_help());
+    return exit_usage;
+  }
+  const std::string& first = words.front();
+  if (first == "--version") {
+    fmt::print("gale {} (plugin ABI {})\n", GALE_VERSION, GALE_ABI_VERSION);
+  } else if (first == "help" || first == "--help" || first == "-h") {
+    fmt::print("{}", words.size() > 1 ? help_for(find_command(words[1])) : program_help());
+  } else {
+    const Command command = find_command(first);
+    const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    if (!arguments.has("help")) return command.run(arguments);
+    fmt::print("{}", help_for(command));
+  }
+  return 0;
+}
+
+int report(const char* prefix, const std::exception& error, int status) {
+  std::fputs((prefix + mask_secrets(error.what()) + '\n').c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& words) {
+  try {
+    const int status = dispatch(words);
+    os::check(std::fflush(stdout), "cannot write to standard output");
+    return status;
+  } catch (const topology::TopologyError& error) {
+    return report("", error, exit_usage);
+  } catch (const UsageError& error) {
+    return report("gale: ", error, exit_usage);
+  } catch (const std::exception& error) {
+    return report("gale: ", error, exit_failed);
+  }
+}
+
+}  // namespace gale::cli

@@ -1,0 +1,138 @@
+// `gale validate`: checks a topology file, and shows what `gale run` would start.
+#include <absl/strings/str_join.h>
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/topology_flags.hpp"
+#include "topology/guarantee.hpp"
+
+namespace gale::cli {
+namespace {
+
+using topology::ComponentPlan;
+using topology::Edge;
+using topology::Plan;
+
+Names key_of(const Plan& plan, const Edge& edge) {
+  Names key;
+  for (const std::uint32_t position : edge.key) {
+    key.push_back(plan.components[edge.from].streams[edge.stream].fields[position]);
+  }
+  return key;
+}
+
+std::uint32_t total(const Plan& plan, std::uint32_t ComponentPlan::* count) {
+  std::uint32_t sum = 0;
+  for (const ComponentPlan& component : plan.components) sum += component.*count;
+  return sum;
+}
+
+std::string counted(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// "split (fields: word)"
+std::string describe_input(const Plan& plan, const Edge& edge) {
+  const ComponentPlan& source = plan.components[edge.from];
+  const std::string& stream = source.streams[edge.stream].name;
+  const std::string detail = edge.custom.name + absl::StrJoin(key_of(plan, edge), ", ");
+  return fmt::format("{}{} ({}{})", source.id, stream == "default" ? "" : "." + stream,
+                     name_of(edge.grouping), detail.empty() ? "" : ": " + detail);
+}
+
+void print_plan(const Plan& plan) {
+  std::vector<Names> inputs(plan.components.size());
+  for (const Edge& edge : plan.edges) inputs[edge.to].push_back(describe_input(plan, edge));
+  Table rows{{"COMPONENT", "KIND", "PLUGIN", "EXECUTORS", "TASKS", "INPUTS"}};
+  const auto add_row = [&](std::size_t index) {
+    const ComponentPlan& component = plan.components[index];
+    rows.push_back({component.id, component.spout ? "spout" : "bolt", component.plugin.name,
+                    std::to_string(component.executors), std::to_string(component.tasks),
+                    absl::StrJoin(std::exchange(inputs[index], {}), ", ")});
+  };
+  // Spouts first, then bolts in the order of their edges, which is upstream first.
+  for (std::size_t i = 0; i < plan.components.size(); ++i) {
+    if (plan.components[i].spout) add_row(i);
+  }
+  for (const Edge& edge : plan.edges) {
+    if (!inputs[edge.to].empty()) add_row(edge.to);
+  }
+  fmt::print("Topology '{}' is valid: {}, {}, {}, {}.\n\n{}\n{}\n", plan.name,
+             counted(plan.workers, "worker"), counted(plan.ackers, "acker"),
+             counted(total(plan, &ComponentPlan::executors), "executor"),
+             counted(total(plan, &ComponentPlan::tasks), "task"), format_table(rows),
+             absl::StrJoin(topology::guarantee_lines(plan), "\n"));
+}
+
+Data component_facts(const ComponentPlan& component, std::vector<Data> inputs) {
+  Data::Pairs streams;
+  for (const auto& stream : component.streams)
+    streams.emplace_back(stream.name, Data::list_of(stream.fields));
+  return Data::map({{"kind", component.spout ? "spout" : "bolt"},
+                    {"plugin", component.plugin.name},
+                    {"file", component.plugin.file},
+                    {"executors", component.executors},
+                    {"tasks", component.tasks},
+                    {"first_task", component.first_task},
+                    {"inputs", Data::list(std::move(inputs))},
+                    {"streams", Data::map(std::move(streams))}});
+}
+
+Data plan_facts(const Plan& plan) {
+  std::vector<std::vector<Data>> inputs(plan.components.size());
+  for (const Edge& edge : plan.edges) {
+    const ComponentPlan& source = plan.components[edge.from];
+    inputs[edge.to].push_back(Data::map({{"component", source.id},
+                                         {"stream", source.streams[edge.stream].name},
+                                         {"grouping", name_of(edge.grouping)},
+                                         {"fields", Data::list_of(key_of(plan, edge))}}));
+  }
+  Data::Pairs components;
+  Names weakened_by;
+  for (std::size_t i = 0; i < plan.components.size(); ++i) {
+    const ComponentPlan& component = plan.components[i];
+    components.emplace_back(component.id, component_facts(component, std::move(inputs[i])));
+    if (plan.ackers > 0 && !component.cannot_rewind.empty()) weakened_by.push_back(component.id);
+  }
+  return Data::map({{"name", plan.name},
+                    {"guarantee", name_of(plan.guarantee)},
+                    {"weakened_by", Data::list_of(weakened_by)},
+                    {"workers", plan.workers},
+                    {"ackers", plan.ackers},
+                    {"executors", total(plan, &ComponentPlan::executors)},
+                    {"tasks", total(plan, &ComponentPlan::tasks)},
+                    {"components", Data::map(std::move(components))}});
+}
+
+int validate(const Arguments& arguments) {
+  const LoadedTopology loaded = load_topology(arguments);
+  print_notes(loaded.notes);
+  if (arguments.has("json")) {
+    fmt::print("{}\n", format_json(plan_facts(loaded.plan), true));
+  } else {
+    print_plan(loaded.plan);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command validate_command() {
+  std::vector<Flag> flags = topology_flags();
+  flags.push_back(json_flag());
+  return {
+      .name = "validate",
+      .operands = {"FILE"},
+      .summary = "Check a topology file and show what would run.",
+      .details =
+          R"(Takes the flags of 'gale run', but reads no input or secret and writes nothing. Every error is
+reported at once, as FILE:LINE: cause, and the exit status is then 2.
+
+Example:
+  gale validate topologies/wordcount.yaml --set input=book.txt -c topology.workers=4)",
+      .flags = std::move(flags),
+      .run = validate};
+}
+
+}  // namespace gale::cli
