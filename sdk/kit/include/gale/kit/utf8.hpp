@@ -5,6 +5,8 @@
 
 namespace gale::kit {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 bool is_utf8(std::string_view bytes);
 
 }  // namespace gale::kit

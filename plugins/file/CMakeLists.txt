@@ -1,0 +1,10 @@
+find_package(ZLIB REQUIRED)
+
+add_library(gale_file STATIC decoders.cpp file_bolt.cpp file_reader.cpp file_sink.cpp file_spout.cpp follow.cpp
+                             paths.cpp raw_bytes.cpp read_once.cpp stream_sink.cpp)
+target_include_directories(gale_file INTERFACE ..)
+target_link_libraries(gale_file PUBLIC gale_kit PRIVATE ZLIB::ZLIB)
+# As one unit it compiles sooner, and the path from a line to its emit is inlined.
+set_target_properties(gale_file PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+gale_add_plugin(file plugin.cpp LIBRARIES gale_file)

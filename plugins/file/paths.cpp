@@ -1,0 +1,47 @@
+#include "paths.hpp"
+
+#include <glob.h>
+
+#include <charconv>
+#include <span>
+#include <string_view>
+
+namespace gale::file {
+
+std::vector<Found> find_files(const std::string& pattern) {
+  Status status{};
+  if (::stat(pattern.c_str(), &status) == 0) return {{pattern, status}};
+  std::vector<Found> found;
+  glob_t matches{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): unsafe only with GLOB_TILDE, or while the locale changes.
+  if (is_glob(pattern) && ::glob(pattern.c_str(), GLOB_BRACE, nullptr, &matches) == 0) {
+    for (const char* path : std::span(matches.gl_pathv, matches.gl_pathc)) {
+      if (::stat(path, &status) == 0) found.push_back({path, status});
+    }
+  }
+  ::globfree(&matches);
+  return found;
+}
+
+bool is_glob(const std::string& pattern) { return pattern.find_first_of("*?[{") != std::string::npos; }
+
+std::optional<int> named_descriptor(const std::string& path, int dash) {
+  if (path == "-") return dash;
+  if (path == "/dev/stdin") return STDIN_FILENO;
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    int fd = 0;
+    const char* end = path.data() + path.size();
+    if (path.starts_with(folder) && std::from_chars(path.data() + folder.size(), end, fd).ptr == end)
+      return fd;
+  }
+  return {};
+}
+
+std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+}  // namespace gale::file

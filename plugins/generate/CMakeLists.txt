@@ -1,0 +1,1 @@
+gale_add_plugin(generate generate.cpp)

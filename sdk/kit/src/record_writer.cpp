@@ -1,0 +1,167 @@
+#include <csv.h>
+
+#include <algorithm>
+#include <array>
+#include <gale/kit/json.hpp>
+#include <gale/kit/record_writer.hpp>
+#include <gale/kit/utf8.hpp>
+
+namespace gale::kit {
+namespace {
+
+/// Appends anything but a string: null as nothing, the rest as JSON without quotes around it.
+void append_spelled(std::string& out, Value value) {
+  if (value.is_null()) return;
+  const std::size_t start = out.size();
+  append_json(out, value);
+  if (out[start] != '"') return;
+  out.pop_back();
+  out.erase(start, 1);
+}
+
+/// Appends `text` with a backslash escape for each of the `special` characters.
+void append_escaped(std::string& out, std::string_view text, std::string_view special) {
+  if (std::ranges::none_of(special, [&](char c) { return text.find(c) != std::string_view::npos; })) {
+    out += text;
+    return;
+  }
+  constexpr std::string_view escaped = "\n\r\t\\";
+  constexpr std::string_view letters = "nrt\\";
+  for (const char c : text) {
+    if (special.find(c) == std::string_view::npos) {
+      out += c;
+    } else {
+      out += {'\\', letters[escaped.find(c)]};
+    }
+  }
+}
+
+void append_line(std::string& out, Values values) {
+  const std::string_view special = values.size() == 1 ? "\n" : "\n\r\t\\";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (i > 0) out += '\t';
+    if (values[i].is(GALE_STRING)) {
+      append_escaped(out, values[i].text(), special);
+    } else {
+      append_spelled(out, values[i]);
+    }
+  }
+}
+
+/// A negative number in text, as untyped CSV input gives it, is no formula and should stay a number.
+bool looks_like_formula(std::string_view text) {
+  if (text.starts_with('\t') || text.starts_with('\r')) return true;
+  text.remove_prefix(std::min(text.find_first_not_of(" \n"), text.size()));
+  if (text.starts_with('-')) return text.find_first_not_of("0123456789.,", 1) != std::string_view::npos;
+  return text.starts_with('=') || text.starts_with('+') || text.starts_with('@');
+}
+
+/// Quotes the cell where any reader might split or trim it, whichever separator that reader expects.
+void append_text_cell(std::string& out, std::string_view text) {
+  static constexpr unsigned char special = 1;
+  static constexpr unsigned char not_ascii = 2;
+  static constexpr auto kinds = [] {
+    std::array<unsigned char, 256> table{};
+    for (const unsigned char c : std::string_view(",;\t|\"\r\n")) table[c] = special;
+    std::fill(table.begin() + 0x80, table.end(), not_ascii);
+    return table;
+  }();
+  unsigned found = 0;
+  for (const unsigned char c : text) found |= kinds[c];
+  if ((found & not_ascii) != 0 && !is_utf8(text)) throw Reject("a string is not valid UTF-8");
+  if ((found & special) == 0 && !text.starts_with(' ') && !text.ends_with(' ')) {
+    out += text;
+    return;
+  }
+  const std::size_t start = out.size();
+  const std::size_t most = (2 * text.size()) + 2;
+  out.resize(start + most);
+  out.resize(start + csv_write(&out[start], most, text.data(), text.size()));
+}
+
+}  // namespace
+
+RecordWriter::RecordWriter(Syntax syntax, const std::vector<Names>& inputs, bool escape_formulas)
+    : syntax_(syntax), escape_formulas_(escape_formulas) {
+  Names columns;
+  for (const Names& fields : inputs) {
+    Names& keys = keys_.emplace_back();
+    for (const std::string& field : fields) {
+      keys.push_back((keys.empty() ? "" : ",") + to_json(field) + ":");
+      if (std::ranges::find(columns, field) == columns.end()) columns.push_back(field);
+    }
+  }
+  if (syntax != Syntax::csv) return;
+  for (const Names& fields : inputs) {
+    auto& positions = positions_.emplace_back();
+    for (const std::string& column : columns)
+      positions.push_back(std::ranges::find(fields, column) - fields.begin());
+  }
+  for (const std::string& column : columns) {
+    if (&column != columns.data()) header_ += ',';
+    append_cell(header_, column);
+  }
+  header_ += '\n';
+}
+
+void RecordWriter::append(std::string& out, std::size_t input, Values values) const {
+  const std::size_t start = out.size();
+  try {
+    switch (syntax_) {
+      case Syntax::lines: append_line(out, values); break;
+      case Syntax::jsonl: append_object(out, input, values); break;
+      case Syntax::csv: append_row(out, input, values); break;
+    }
+    out += '\n';
+  } catch (...) {
+    out.resize(start);
+    throw;
+  }
+}
+
+void RecordWriter::append_object(std::string& out, std::size_t input, Values values) const {
+  out += '{';
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    out += keys_[input][i];
+    append_json(out, values[i]);
+  }
+  out += '}';
+}
+
+void RecordWriter::append_row(std::string& out, std::size_t input, Values values) const {
+  const std::size_t start = out.size();
+  const std::vector<std::size_t>& positions = positions_[input];
+  for (std::size_t column = 0; column < positions.size(); ++column) {
+    if (column > 0) out += ',';
+    if (positions[column] < values.size()) append_cell(out, values[positions[column]]);
+  }
+  if (out.size() == start) out += "\"\"";  // a blank line would be no row
+}
+
+void RecordWriter::append_cell(std::string& out, Value value) const {
+  if (value.is(GALE_STRING)) {
+    if (escape_formulas_ && looks_like_formula(value.text())) {
+      append_text_cell(out, "'" + std::string(value.text()));
+    } else {
+      append_text_cell(out, value.text());
+    }
+  } else if (value.is(GALE_LIST) || value.is(GALE_MAP) || value.is(GALE_BYTES)) {
+    std::string spelled;
+    append_spelled(spelled, value);
+    append_cell(out, spelled);
+  } else {
+    append_spelled(out, value);
+  }
+}
+
+std::size_t whole_records(std::string_view text, Syntax syntax) {
+  std::size_t whole = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"' && syntax == Syntax::csv) quoted = !quoted;
+    if (text[i] == '\n' && !quoted) whole = i + 1;
+  }
+  return whole;
+}
+
+}  // namespace gale::kit

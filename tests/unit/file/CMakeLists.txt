@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+gale_test(file gale_file ZLIB::ZLIB)

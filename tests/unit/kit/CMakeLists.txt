@@ -1,0 +1,1 @@
+gale_test(kit gale_kit)
