@@ -140,7 +140,7 @@ PluginChoice read_plugin(const Section& section, Line line, gale_kind kind, cons
 Planned plan_plugin(const PluginChoice& choice, const Data& context, Plugins& plugins) {
   try {
     return {plugins.plan(*choice.spec, show_secret_references(context))};
-  } catch (const std::runtime_error& refusal) {
+  } catch (const std::exception& refusal) {
     std::vector<std::pair<std::string, std::string>> masks;
     for (const std::string& name : choice.use.secret_options) collect_texts(choice.use.options[name], masks);
     return {std::nullopt, absl::StrReplaceAll(refusal.what(), masks)};

@@ -1,0 +1,1 @@
+gale_test(topology gale_topology)
