@@ -46,7 +46,7 @@ topology::Source read_source(const Arguments& arguments) {
 std::optional<os::Path> summary_path(const Arguments& arguments) {
   const std::optional<std::string> given = arguments.value("summary");
   if (!given) return std::nullopt;
-  const os::Path path = std::filesystem::absolute(*given);
+  os::Path path = std::filesystem::absolute(*given);
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw UsageError("--summary {}: it is a folder", *given);
   const os::Path folder = path.parent_path();

@@ -89,7 +89,7 @@ void load(const std::string& file, Library& library) {
     throw Error("{}: not a Gale plugin: it does not export {}(), which GALE_PLUGIN defines", file,
                 entry_point);
   }
-  library.components = read_components(library.code.get<decltype(gale_plugin)>(entry_point)(), file);
+  library.components = read_components(library.code.get<const gale_library*()>(entry_point)(), file);
 }
 
 }  // namespace

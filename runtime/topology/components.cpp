@@ -7,9 +7,6 @@
 namespace gale::topology {
 namespace {
 
-/// Every component carries its own copy of the config to the workers.
-constexpr std::size_t max_config_bytes = 64U << 20U;
-
 std::optional<std::uint32_t> read_task_count(const Section& section, std::string_view key) {
   const std::optional<Setting> setting = section.find(key);
   return setting ? setting->count(1, max_tasks, "tasks") : std::nullopt;
@@ -84,10 +81,11 @@ class ComponentReader {
       draft_.diagnostics.fatal(line, "this component takes the topology past the limit of {} tasks",
                                max_tasks);
     }
-    if (config_bytes_ > max_config_bytes) {
+    // Every component carries its own copy of the config to the workers.
+    if (config_bytes_ > max_expanded_bytes) {
       draft_.diagnostics.fatal(line,
                                "the config, counted once for each component, is past the limit of {} MiB",
-                               max_config_bytes >> 20U);
+                               max_expanded_bytes >> 20U);
     }
   }
 

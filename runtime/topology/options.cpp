@@ -93,6 +93,12 @@ Names refuse_unknown_options(std::span<const Node> given, const PluginSpec& plug
   return meant;
 }
 
+void refuse_missing_option(const OptionSpec& option, const PluginSpec& plugin, Line line,
+                           Diagnostics& diagnostics) {
+  diagnostics.error(line, "plugin {} needs the option {}{}{}", quote(plugin.name), quote(option.name),
+                    option.help.empty() ? "" : ": ", option.help);
+}
+
 void collect_texts(Value value, std::vector<std::pair<std::string, std::string>>& masks) {
   if (value.is(GALE_STRING)) masks.emplace_back(value.text(), "***");
   if (value.is(GALE_INT)) masks.emplace_back(std::to_string(value.integer()), "***");
@@ -111,6 +117,7 @@ PluginChoice read_plugin(const Section& section, Line line, gale_kind kind, cons
 
   const std::optional<Setting> options = section.find("options");
   const auto given = options ? options->children(Node::Kind::map) : std::span<const Node>();
+  const Line options_line = options ? options->line() : line;
   const bool unreadable = options ? !options->node().is(Node::Kind::map) : section.misspelt("options");
   const Names meant = refuse_unknown_options(given, *plugin, diagnostics);
   PluginChoice choice{plugin, {plugin->name, plugin->file}, !unreadable && meant.empty()};
@@ -125,9 +132,7 @@ PluginChoice read_plugin(const Section& section, Line line, gale_kind kind, cons
     } else if (option.required) {
       value.reset();
       if (!unreadable && std::ranges::find(meant, option.name) == meant.end()) {
-        diagnostics.error(options ? options->line() : line, "plugin {} needs the option {}{}{}",
-                          quote(plugin->name), quote(option.name), option.help.empty() ? "" : ": ",
-                          option.help);
+        refuse_missing_option(option, *plugin, options_line, diagnostics);
       }
     }
     choice.sound = choice.sound && value;

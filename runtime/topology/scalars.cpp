@@ -32,7 +32,7 @@ std::optional<Data> parse_plain(std::string_view text) {
   if (is_one_of(text, {"false", "False", "FALSE"})) return Data(false);
   const std::string_view magnitude = text.substr(text.front() == '+' || text.front() == '-' ? 1 : 0);
   if (is_one_of(magnitude, {".inf", ".Inf", ".INF", ".nan", ".NaN", ".NAN"})) return std::nullopt;
-  if (magnitude.empty() || !(absl::ascii_isdigit(magnitude.front()) || magnitude.front() == '.')) return text;
+  if (magnitude.empty() || (!absl::ascii_isdigit(magnitude.front()) && magnitude.front() != '.')) return text;
 
   std::optional<Data> number;
   if (text.starts_with("0x") || text.starts_with("0o")) {

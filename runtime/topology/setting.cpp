@@ -21,7 +21,7 @@ std::string letters_of(const std::string& word) {
 
 std::optional<std::string> Setting::text() const {
   if (node_->is(Node::Kind::scalar)) return node_->text;
-  refuse("text", node_->is(Node::Kind::null) ? "; put it in quotes, as in \"\" or \"null\"" : "");
+  refuse("text", node_->is(Node::Kind::null) ? "; put it in quotes, as in '' or 'null'" : "");
   return std::nullopt;
 }
 

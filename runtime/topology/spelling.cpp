@@ -24,7 +24,11 @@ std::string folded(std::string_view word) {
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours; gives up once it is past `most`.
-std::size_t edit_distance(const std::string& a, const std::string& b, std::size_t most) {
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t most) {
+  // Ids often share a long start, which would otherwise put off giving up.
+  const std::size_t shared = std::ranges::mismatch(a, b).in1 - a.begin();
+  a.remove_prefix(shared);
+  b.remove_prefix(shared);
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> old(b.size() + 1);
   std::vector<std::size_t> row(b.size() + 1);

@@ -25,6 +25,7 @@ std::string stand_in(std::size_t index) { return {'\xEF', '\xB7', static_cast<ch
 std::string unshield(const std::string& text) {
   if (text.find('\xEF') == nowhere) return text;
   std::vector<std::pair<std::string, std::string>> originals;
+  originals.reserve(punctuation.size());
   for (std::size_t i = 0; i < punctuation.size(); ++i)
     originals.emplace_back(stand_in(i), punctuation.substr(i, 1));
   return absl::StrReplaceAll(text, originals);

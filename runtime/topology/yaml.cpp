@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/node/node.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
@@ -51,12 +52,17 @@ std::size_t opening_quote(const std::string& text) {
   return absl::StrReplaceAll(text, {{"\\\"", "  "}, {"''", "  "}}).rfind(mark);
 }
 
-/// yaml-cpp's words for the commonest slips do not say what to do.
-std::string_view advice(const std::string& message, std::string_view line) {
+/// yaml-cpp's words for the commonest slips do not say what to do. `so_far` ends with the
+/// faulty line.
+std::string_view advice(const std::string& message, std::string_view so_far) {
   namespace messages = YAML::ErrorMsg;
+  const std::string_view line = so_far.substr(so_far.rfind('\n') + 1);
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     return "; indent with spaces, not tabs";
   }
+  if (so_far.find("\u00A0") != std::string_view::npos)
+    return "; replace the no-break spaces up to here with spaces";
+  if (line.starts_with("```")) return "; remove the Markdown fence";
   if (message == messages::END_OF_MAP_FLOW || message == messages::END_OF_SEQ_FLOW ||
       message == messages::FLOW_END) {
     return "; check the brackets and commas up to here, and quote values that hold any of , ? [ ] { }";
@@ -78,10 +84,10 @@ std::string_view advice(const std::string& message, std::string_view line) {
   // A fault found at the very end is put on the last line that has text.
   const Line last = line_at(text, text.find_last_not_of(" \t\n#"));
   const Line line = std::min<Line>(std::max(error.mark.line, 0) + 1, last);
-  std::istringstream lines(text);
-  std::string faulty;
-  for (Line i = 0; i < line; ++i) std::getline(lines, faulty);
-  diagnostics.fatal(line, "bad YAML: {}{}", error.msg, advice(error.msg, faulty));
+  std::size_t end = text.find('\n');
+  for (Line i = 1; i < line; ++i) end = text.find('\n', end + 1);
+  diagnostics.fatal(line, "bad YAML: {}{}", error.msg,
+                    advice(error.msg, std::string_view(text).substr(0, end)));
 }
 
 }  // namespace

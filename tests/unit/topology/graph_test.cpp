@@ -60,7 +60,7 @@ TEST(Components, AreLimitedInTasksSubscriptionsAndConfig) {
   }
   EXPECT_THAT(errors_of(all + "]\n" + with_bolts(bolts)), only(1, "limit of 10000 subscriptions"));
   EXPECT_THAT(errors_of(all + "]\n" + with_bolts(bolts) + "config: {big: " + repeated("x", 900'000) + "}"),
-              ElementsAre(HasSubstr("limit of 64 MiB")));
+              ElementsAre(HasSubstr("once for each component, is past the limit of 16 MiB")));
 }
 
 TEST(Flux, KeysAboutJavaAreRefusedByName) {

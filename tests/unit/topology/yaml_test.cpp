@@ -93,6 +93,8 @@ TEST(Yaml, RefusesWhatFollowsTheDocument) {
 }
 
 TEST(Yaml, ExplainsCommonSlips) {
+  EXPECT_THAT(errors_of("name:\u00A0t\nspouts: []\n"), only(2, "no-break spaces"));
+  EXPECT_THAT(errors_of("```yaml\n" + head + "```\n"), only(1, "Markdown fence"));
   EXPECT_THAT(errors_of("name: t\nspouts:\n\t- id: s\n\t  plugin: source\n"), only(3, "spaces, not tabs"));
   EXPECT_THAT(errors_of(head + "config: {a: 1\n"), only(3, "check the brackets"));
   EXPECT_THAT(errors_of(with_options("text: *.txt")), only(3, "starts with '*'"));
