@@ -1,0 +1,1 @@
+gale_add_plugin(exclaim exclaim/exclaim.cpp)

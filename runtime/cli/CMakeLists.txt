@@ -1,9 +1,4 @@
-gale_layer(gale_plugin Boost::program_options)
-foreach(layer IN ITEMS gale_nimbus gale_supervisor gale_storage)
-  if(TARGET ${layer})
-    target_link_libraries(gale_cli PUBLIC ${layer})
-  endif()
-endforeach()
+gale_layer(gale_plugin gale_nimbus gale_supervisor gale_kit_json Boost::program_options)
 target_compile_definitions(gale_cli PRIVATE GALE_VERSION="${PROJECT_VERSION}")
 
 # Nothing here runs per tuple, so it is built for a short compile.
@@ -12,6 +7,4 @@ set_target_properties(gale_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 
 add_executable(gale main.cpp)
 target_link_libraries(gale PRIVATE gale_cli)
-if(TARGET gale-worker)
-  add_dependencies(gale gale-worker)
-endif()
+add_dependencies(gale gale-worker gale-acker)

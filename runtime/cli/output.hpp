@@ -14,6 +14,9 @@ using Table = std::vector<std::vector<std::string>>;
 /// Lines with their columns aligned, each starting with `indent`.
 std::string format_table(const Table& rows, const std::string& indent = "");
 
+/// "1 worker", "2 workers"
+std::string counted(std::size_t count, const char* noun);
+
 Flag json_flag();
 /// On one line, or indented.
 std::string format_json(Value value, bool indented);

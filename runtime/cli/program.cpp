@@ -18,8 +18,10 @@ constexpr int exit_usage = 2;
 
 std::vector<Command> all_commands() {
   return {
+      run_command(),
       validate_command(),
       plugins_command(),
+      dead_letters_command(),
   };
 }
 

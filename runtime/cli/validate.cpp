@@ -28,10 +28,6 @@ std::uint32_t total(const Plan& plan, std::uint32_t ComponentPlan::* count) {
   return sum;
 }
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// "split (fields: word)"
 std::string describe_input(const Plan& plan, const Edge& edge) {
   const ComponentPlan& source = plan.components[edge.from];

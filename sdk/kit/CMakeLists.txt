@@ -12,3 +12,7 @@ add_library(gale_kit STATIC
 target_link_libraries(gale_kit PUBLIC gale_kit_json PRIVATE ${CSV_LIBRARY} absl::strings absl::time)
 # The standard headers take longer to compile than these small files do.
 set_target_properties(gale_kit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(gale_kit_hash STATIC src/key_hash.cpp)
+target_include_directories(gale_kit_hash PUBLIC include)
+target_link_libraries(gale_kit_hash PUBLIC gale_sdk)

@@ -88,7 +88,7 @@ class Value : public gale_value {
     if (a.type != b.type) return false;
     switch (a.type) {
       case GALE_NULL: return true;
-      case GALE_FLOAT: return a.as.real == b.as.real;
+      case GALE_FLOAT: return a.as.real == b.as.real || a.as.integer == b.as.integer;  // or one NaN
       case GALE_STRING:
       case GALE_BYTES: return a.bytes() == b.bytes();
       case GALE_LIST:

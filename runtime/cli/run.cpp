@@ -1,0 +1,168 @@
+// `gale run`: Nimbus and one supervisor in this process, over a local store.
+#include <fcntl.h>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/summary.hpp"
+#include "cli/topology_flags.hpp"
+#include "coordination/local_store.hpp"
+#include "nimbus/nimbus.hpp"
+#include "os/random.hpp"
+#include "os/stop_signals.hpp"
+#include "storage/dead_letters.hpp"
+#include "supervisor/supervisor.hpp"
+#include "topology/guarantee.hpp"
+
+namespace gale::cli {
+namespace {
+
+struct Outcome {
+  std::string failure;
+  bool has_run = false;
+  bool complete = false;
+  std::vector<control::Counts> components;
+};
+
+/// What can be known to go wrong is found before anything runs.
+template <class Prepare>
+auto before_running(Prepare prepare) {
+  try {
+    return prepare();
+  } catch (const std::system_error& error) {
+    throw UsageError("{}", error.what());
+  }
+}
+
+os::Descriptor lock_topology(const storage::TopologyDirectory& directory, const std::string& name) {
+  os::make_private_directory(directory.root());
+  std::optional<os::Descriptor> lock = os::try_lock(directory.lock());
+  if (!lock) {
+    throw UsageError("'{}' is already running in {}; give this run another name or --data-dir", name,
+                     directory.root().parent_path().string());
+  }
+  return std::move(*lock);
+}
+
+Outcome supervise(const topology::Layout& layout, const storage::TopologyDirectory& directory,
+                  const std::string& run_id, os::StopSignals& signals) {
+  const topology::Plan& plan = layout.plan();
+  const SteadyClock clock;
+  coordination::LocalStore store(directory.records());
+  nimbus::Nimbus nimbus(store);
+  nimbus.submit(plan);
+  supervisor::Supervisor supervisor(layout, directory, run_id, store, clock);
+  ProgressLine progress(plan, clock.now());
+
+  bool stopping = false;
+  while (signals.count() < 2) {
+    if (signals.count() == 1 && !std::exchange(stopping, true)) {
+      log::info("stopping: the tuples under way are being finished; a second signal stops at once");
+      nimbus.stop(plan.name);
+    }
+    const std::uint64_t changes = store.changes();
+    nimbus.step();
+    const Time next = supervisor.step();
+    if (supervisor.is_done()) break;
+    if (store.changes() != changes) continue;
+
+    std::vector<pollfd> descriptors = supervisor.descriptors();
+    descriptors.push_back(os::readable(signals.descriptor()));
+    os::wait(descriptors, std::min(next, progress.update(supervisor.tally(), stopping, clock.now())));
+    signals.collect();
+  }
+
+  const auto workers = std::span(supervisor.observation().nodes).first(plan.workers);
+  Outcome outcome{supervisor.directive().failure, supervisor.directive().has_run,
+                  std::ranges::all_of(workers, &control::NodeState::complete),
+                  supervisor.tally().figures().components};
+  if (!supervisor.is_done() && outcome.failure.empty()) {
+    outcome.failure = "a second signal stopped it with tuples still under way";
+    outcome.has_run = true;
+  }
+  return outcome;
+}
+
+/// A worker that dies takes its last second of counts with it, but what it stored is exact.
+void recount_dead_letters(const topology::Plan& plan, const os::Path& folder, const std::string& run_id,
+                          std::vector<control::Counts>& components) {
+  std::map<std::string, std::uint64_t> stored;
+  storage::for_each_dead_letter(folder, run_id,
+                                [&](Value letter) { ++stored[std::string(letter["component"].text())]; });
+  for (std::size_t i = 0; i < components.size(); ++i)
+    components[i].dead_lettered = stored[plan.components[i].id];
+}
+
+int conclude_run(const Arguments& arguments, const topology::Plan& plan, const Outcome& outcome,
+                 Duration took) {
+  if (!outcome.has_run && !outcome.failure.empty()) throw UsageError("{}", outcome.failure);
+  const Totals totals = totals_of(plan, outcome.components);
+  std::string figures = fmt::format("{:.2f}s: {} acked, {}, {}", std::chrono::duration<double>(took).count(),
+                                    counted(totals.acked, "tuple"), counted(totals.failures, "failure"),
+                                    counted(totals.dead_letters, "dead letter"));
+  if (totals.dead_letters > 0) {
+    const auto folder = arguments.value("data-dir");
+    figures +=
+        fmt::format(" (see: gale dead-letters list {}{})", plan.name, folder ? " --data-dir " + *folder : "");
+  }
+  if (!outcome.failure.empty()) {
+    log::error("{}", outcome.failure);
+    log::error("{} failed after {}", plan.name, figures);
+    return 1;
+  }
+  log::info("{} {} {}", plan.name, outcome.complete ? "finished in" : "stopped after", figures);
+  return outcome.complete && totals.dead_letters > 0 ? 3 : 0;
+}
+
+int run_topology(const Arguments& arguments) {
+  const Time start = SteadyClock().now();
+  const LoadedTopology loaded = load_topology(arguments);
+  os::StopSignals signals;
+  os::allow_many_descriptors();
+  print_notes(loaded.notes);
+  const topology::Layout layout(loaded.plan);
+  const topology::Plan& plan = layout.plan();
+  const storage::TopologyDirectory directory(loaded.data_directory, plan.name);
+  const os::Descriptor lock = before_running([&] { return lock_topology(directory, plan.name); });
+  const os::Descriptor summary = before_running([&] {
+    return loaded.summary ? os::open_file(*loaded.summary, O_WRONLY | O_CREAT | O_TRUNC) : os::Descriptor();
+  });
+
+  log::info("running {}: {} on {}", plan.name, counted(layout.executors().size(), "executor"),
+            counted(plan.workers, "worker"));
+  for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
+  const std::string run_id = fmt::format("{:016x}", os::random_bits());
+  Outcome outcome = supervise(layout, directory, run_id, signals);
+
+  recount_dead_letters(plan, directory.dead_letters(), run_id, outcome.components);
+  if (loaded.summary) {
+    os::write_all(summary.get(), summary_json(plan, outcome.components),
+                  "cannot write " + loaded.summary->string());
+  }
+  return conclude_run(arguments, plan, outcome, SteadyClock().now() - start);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .operands = {"FILE"},
+      .summary = "Run a topology on this machine.",
+      .details =
+          R"(Starts the workers and ackers, replaces any that die, and exits when the input is over. Data goes to
+standard output; logs and progress go to standard error. The first SIGINT or SIGTERM stops the
+spouts and finishes the tuples under way; a second stops at once.
+
+Exit status: 0 done or stopped cleanly; 1 failed while running; 2 bad usage or topology, and nothing
+was run; 3 done, with new dead letters.
+
+Example:
+  gale run topologies/wordcount.yaml --set input=book.txt -c topology.workers=2)",
+      .flags = topology_flags(),
+      .run = run_topology};
+}
+
+}  // namespace gale::cli

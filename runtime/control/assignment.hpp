@@ -1,0 +1,39 @@
+// What a supervisor writes for a worker or acker before starting it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "topology/plan.hpp"
+
+namespace gale::control {
+
+/// Where a process listens, as ZeroMQ addresses.
+struct Endpoints {
+  std::string inbox;      ///< PULL
+  std::string publisher;  ///< XPUB
+
+  bool operator==(const Endpoints&) const = default;
+};
+
+struct Assignment {
+  topology::Plan plan;
+  std::uint32_t node = 0;    ///< See topology::Layout.
+  std::uint32_t launch = 0;  ///< Tells this process from earlier ones of the same node.
+  std::string run_id;
+  Endpoints supervisor;      ///< Takes reports and publishes directives.
+  std::string dead_letters;  ///< The folder that they go to.
+  std::string scratch;       ///< A folder for plugins, removed after the run.
+  std::string crash_note;    ///< The file for a CrashNote.
+};
+
+/// A dying worker's last word, written as it lies in memory by a signal handler.
+struct CrashNote {
+  enum class Cause : std::uint32_t { signal, exit, stuck };  // NOLINT(performance-enum-size): no padding
+
+  std::uint32_t task = 0;
+  Cause cause = Cause::signal;
+  std::uint64_t tuple = 0;  ///< The fingerprint of the row being executed, or 0 if there was none.
+};
+
+}  // namespace gale::control

@@ -1,0 +1,49 @@
+// Nimbus's word to a topology's processes. It is a state rather than a command, so that only the
+// latest matters and one that is missed or repeated does no harm.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "control/assignment.hpp"
+
+namespace gale::control {
+
+enum class Phase : std::uint8_t {
+  connect,  ///< Forget earlier incarnations and open new links. Nobody sends tuples yet.
+  run,      ///< Every process is connected.
+  exit,
+};
+
+/// A tuple that has crashed or hung its worker, known by its content.
+struct Suspect {
+  std::uint32_t component = 0;
+  std::uint64_t tuple = 0;
+  std::uint32_t attempts = 0;
+  std::string cause;
+
+  bool operator==(const Suspect&) const = default;
+};
+
+struct Directive {
+  /// Raised on every death or broken link. Frames of any other incarnation are dropped.
+  std::uint32_t incarnation = 0;
+  std::string cause;  ///< Why it was raised.
+  Phase phase = Phase::connect;
+  bool stop = false;  ///< Spouts read nothing new, and the topology drains.
+  std::vector<Endpoints> nodes;
+  std::vector<Suspect> suspects;
+  /// Raised to have every process replaced.
+  std::uint32_t restarts = 0;
+
+  // Nimbus's own memory:
+  bool has_run = false;
+  std::uint32_t deaths_seen = 0;
+  std::uint32_t strikes = 0;  ///< Crashes since the last sign of health, weighted.
+  std::string failure;        ///< Why the topology was given up, if it was.
+
+  bool operator==(const Directive&) const = default;
+};
+
+}  // namespace gale::control

@@ -1,0 +1,93 @@
+#include "control/messages.hpp"
+
+#include "base/error.hpp"
+#include "control/data_json.hpp"
+
+template <>
+struct nlohmann::adl_serializer<gale::Data> {
+  static void to_json(ordered_json& json, const gale::Data& data) {
+    json = gale::control::to_json_value(data);
+  }
+  static void from_json(const ordered_json& json, gale::Data& data) {
+    data = gale::control::from_json_value(json);
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<gale::Duration> {
+  static void to_json(ordered_json& json, gale::Duration duration) { json = duration.count(); }
+  static void from_json(const ordered_json& json, gale::Duration& duration) {
+    duration = gale::Duration(json.get<std::int64_t>());
+  }
+};
+
+// NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, for ordered_json: options keep the order they were written in.
+#define GALE_RECORD(Type, ...)                                                         \
+  inline void to_json(control::Json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))           \
+  }                                                                                    \
+  inline void from_json(const control::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))         \
+  }
+
+namespace gale::topology {
+
+GALE_RECORD(PluginUse, name, file, options, secret_options)
+GALE_RECORD(StreamPlan, name, fields)
+GALE_RECORD(ComponentPlan, id, spout, plugin, config, executors, tasks, first_task, streams, tick,
+            max_pending, accumulates, cannot_rewind)
+GALE_RECORD(Edge, from, stream, to, grouping, key, custom)
+GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoint_interval, max_attempts,
+            components, edges)
+
+}  // namespace gale::topology
+
+namespace gale::control {
+
+GALE_RECORD(Endpoints, inbox, publisher)
+GALE_RECORD(Assignment, plan, node, launch, run_id, supervisor, dead_letters, scratch, crash_note)
+GALE_RECORD(CrashNote, task, cause, tuple)
+GALE_RECORD(Suspect, component, tuple, attempts, cause)
+GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, restarts, has_run, deaths_seen,
+            strikes, failure)
+GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal)
+GALE_RECORD(Counts, emitted, executed, acked, failed, dead_lettered)
+GALE_RECORD(ExecutorReport, executor, tasks, busy, idle, blocked, current_call, unavailable, last_error,
+            latency)
+GALE_RECORD(Report, node, launch, state, executors)
+GALE_RECORD(Desire, stop)
+GALE_RECORD(Death, number, node, how, from_outside, lived, note)
+GALE_RECORD(Observation, restarts, nodes, deaths)
+
+namespace {
+constexpr int format_version = 1;
+}
+
+template <class Record>
+std::string encode(const Record& record) {
+  Json json = record;
+  json["format"] = format_version;
+  // Error texts can quote any bytes.
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class Record>
+Record decode(std::string_view text) {
+  const Json json = Json::parse(text);
+  const int format = json.at("format");
+  if (format > format_version) throw Error("a record has format {}, from a newer version of Gale", format);
+  return json.get<Record>();
+}
+
+template std::string encode(const Assignment&);
+template std::string encode(const Directive&);
+template std::string encode(const Report&);
+template std::string encode(const Desire&);
+template std::string encode(const Observation&);
+template Assignment decode(std::string_view);
+template Directive decode(std::string_view);
+template Report decode(std::string_view);
+template Desire decode(std::string_view);
+template Observation decode(std::string_view);
+
+}  // namespace gale::control

@@ -1,0 +1,1 @@
+gale_layer(gale_routing gale_storage absl::flat_hash_map)

@@ -1,0 +1,203 @@
+#include "executor/bolt_executor.hpp"
+
+#include "base/error.hpp"
+
+namespace gale::executor {
+namespace {
+
+/// With this many inputs waiting to be tried again, no new ones are taken.
+constexpr std::size_t most_retries = 1024;
+
+control::Counts total_of(const std::deque<HostedTask>& tasks) {
+  control::Counts total;
+  for (const HostedTask& task : tasks) total += task.counters.read();
+  return total;
+}
+
+}  // namespace
+
+BoltExecutor::BoltExecutor(const Services& services, std::uint32_t index)
+    : Executor(services, index), cursor_(layout()), retry_cursor_(layout()), held_(plan().timeout) {
+  for (HostedTask& task : tasks()) install_host_calls(task);
+}
+
+void BoltExecutor::redirect(bool new_incarnation) {
+  const std::uint32_t self = layout().executors()[index()].component;
+  poison_.clear();
+  for (const control::Suspect& suspect : directive().suspects) {
+    if (suspect.component == self && suspect.attempts >= plan().max_attempts)
+      poison_[suspect.tuple] = suspect;
+  }
+  if (!new_incarnation) return;
+
+  if (plan().ackers > 0 && total_of(tasks()).emitted > emitted_before_concluding_) {
+    throw Error("what '{}' emitted at the end of its input may have been {}", component().id,
+                directive().cause);
+  }
+  intake_ = std::make_unique<transport::Intake>(layout(), index(), directive().incarnation, outlet());
+  end_ = std::make_unique<EndOfInput>(layout(), self);
+  frame_.reset();
+  cursor_.abandon();
+  // Tracked inputs come again from their spouts.
+  if (!retry_.roots.empty()) retry_cursor_.abandon();
+  std::erase_if(retries_, [](const auto& retry) { return !retry.second.roots.empty(); });
+  held_.orphan_all();
+  flushed_ = drain_sent_ = false;
+  emitted_before_concluding_ = ~std::uint64_t{0};
+}
+
+void BoltExecutor::accept(wire::Kind /*kind*/, const wire::Frame& frame) { intake_->push(frame); }
+
+bool BoltExecutor::work() {
+  if (has_ended()) return false;
+  bool worked = settle_held();
+  worked |= expire_held();
+  if (worked) awaiting_poll_ = false;
+  if (outbox().is_blocked() || now() < paused_until_) {
+    held_aged_at_ = never;
+    if (now() < paused_until_) step_by(paused_until_);
+    return worked;
+  }
+  held_aged_at_ = now();
+  if (!held_.empty()) step_by(now() + held_.until_next_sweep());
+
+  worked |= attend_tasks();
+  if (outbox().is_blocked() || now() < paused_until_) return true;
+  return execute_next() || worked || wind_down();
+}
+
+bool BoltExecutor::attend_tasks() {
+  if (component().tick > 0s) {
+    if (next_tick_ == never) next_tick_ = now() + component().tick;
+    if (now() >= next_tick_) {
+      signal_all(GALE_SIGNAL_TICK);
+      next_tick_ += component().tick * (1 + (now() - next_tick_) / component().tick);
+    }
+    step_by(next_tick_);
+  }
+  if (!take_attention()) return false;
+
+  awaiting_poll_ = signals_waiting_ = false;
+  for (HostedTask& task : tasks()) {
+    if (wants_poll(task) && plugin().poll != nullptr) {
+      const gale_status status = call(task, [&] { return plugin().poll(task.self); });
+      if (status == GALE_UNAVAILABLE) task.woken = true;
+      check(task, status, false);
+    }
+    // A tick is like an input, which may fail. Without the other signals, output would be missing.
+    const bool ticking = (task.signals & 1U << GALE_SIGNAL_TICK) != 0;
+    check(task, send_signals(task), !ticking || (task.signals & ~(1U << GALE_SIGNAL_TICK)) != 0);
+    signals_waiting_ |= task.signals != 0;
+  }
+  if (signals_waiting_) attend_at(now());
+  return true;
+}
+
+void BoltExecutor::check(HostedTask& task, gale_status status, bool must_succeed) {
+  if (status == GALE_OK || status == GALE_WAITING) return;
+  if (status == GALE_UNAVAILABLE) {
+    halt(task, task.reason());
+    attend_at(paused_until_);
+    return;
+  }
+  if (status == GALE_FATAL || must_succeed) throw Error("{}: {}", task.name, task.reason());
+  task.counters.failed.add();
+  notices().error(fmt::format("failed in {}: {}", task.name, task.reason()), now());
+}
+
+// Input is in order for the whole executor, so one task's outage pauses them all.
+void BoltExecutor::halt(HostedTask& task, std::string_view why) {
+  pause(task, why);
+  paused_until_ = std::max(paused_until_, task.resume_at);
+}
+
+bool BoltExecutor::execute_next() {
+  if (awaiting_poll_) return false;
+  if (retry_cursor_.is_done() && !retries_.empty()) {
+    step_by(retries_.begin()->first);
+    if (retries_.begin()->first <= now()) {
+      retry_ = std::move(retries_.extract(retries_.begin()).mapped());
+      retry_cursor_.start(retry_);
+    }
+  }
+  if (!retry_cursor_.is_done()) {
+    execute(retry_cursor_);
+    return true;
+  }
+  if (retries_.size() >= most_retries || (!frame_ && !open_next_frame())) return false;
+  if (!frame_) return true;
+
+  execute(cursor_);
+  if (!cursor_.is_done()) return true;
+  if (batch_.head().task == 0 && cursor_.task() < tasks().back().id) {
+    cursor_.start(batch_, cursor_.task() + 1);
+  } else {
+    intake_->finish(*frame_, now() - frame_opened_at_);
+    frame_.reset();
+  }
+  return true;
+}
+
+bool BoltExecutor::open_next_frame() {
+  std::optional<wire::Frame> frame = intake_->pop();
+  if (!frame) return false;
+  const wire::Header header = wire::header_of(frame->bytes);
+  if (header.kind == wire::Kind::marker) {
+    end_->accept(intake_->connection_from(header.from), wire::body_of(*frame).get<wire::Marker>());
+    return true;
+  }
+  frame_ = std::move(frame);
+  frame_opened_at_ = now();
+  batch_.read(*frame_);
+  cursor_.start(batch_, batch_.head().task != 0 ? batch_.head().task : tasks().front().id);
+  return true;
+}
+
+void BoltExecutor::execute(InputCursor& cursor) {
+  HostedTask& task = task_by_id(cursor.task());
+  gale_batch slice = cursor.slice(pace_.allowance());
+  flushed_ = false;
+  if (!poison_.empty() && !avoid_poison(cursor, slice)) return;
+
+  const Time start = now();
+  executing_ = &cursor;
+  executing_rows_ = slice.rows;
+  __atomic_store_n(&task.row, 0, __ATOMIC_RELAXED);
+  const gale_status status = call(task, [&] { return plugin().execute(task.self, &slice); }, &slice);
+  executing_rows_ = 0;
+  const std::uint32_t done = std::min(task.current_row(), slice.rows);
+  pace_.record(done, now() - start);
+  ack_executed(cursor, done);
+
+  if (status == GALE_FATAL) throw Error("{}: {}", task.name, task.reason());
+  if (status == GALE_UNAVAILABLE) halt(task, task.reason());
+  awaiting_poll_ = status == GALE_WAITING;
+  if ((status == GALE_FAILED || status == GALE_REJECTED) && done < slice.rows) {
+    fail(take_first(cursor), status, task.reason());
+  }
+}
+
+bool BoltExecutor::wind_down() {
+  if (!end_->is_draining()) return false;
+  if (!std::exchange(flushed_, true)) {
+    signal_all(GALE_SIGNAL_FLUSH);
+    return true;
+  }
+  if (!std::exchange(drain_sent_, true)) outbox().mark({.type = wire::Marker::Type::drain});
+  const bool has_input = frame_ || !intake_->empty() || !retries_.empty() || !retry_cursor_.is_done();
+  if (has_input || signals_waiting_ || !held_.empty() || !letters().empty()) return false;
+
+  const control::Counts total = total_of(tasks());
+  switch (end_->next(total.executed, total.emitted)) {
+    case EndOfInput::Action::wait: return false;
+    case EndOfInput::Action::conclude:
+      emitted_before_concluding_ = std::min(emitted_before_concluding_, total.emitted);
+      signal_all(end_->is_complete() ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
+      break;
+    case EndOfInput::Action::send_round: outbox().mark(end_->round()); break;
+    case EndOfInput::Action::end: send_end(end_->is_complete()); break;
+  }
+  return true;
+}
+
+}  // namespace gale::executor

@@ -1,0 +1,217 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "executor/bolt_executor.hpp"
+
+namespace gale::executor {
+
+void BoltExecutor::install_host_calls(HostedTask& task) {
+  static constexpr auto self = [](gale_host* host) -> BoltExecutor& {
+    return static_cast<BoltExecutor&>(HostedTask::of(host).owner);
+  };
+  task.emit = [](gale_host* host, const gale_emit* request) {
+    return HostedTask::of(host).answer([&] { self(host).emit(HostedTask::of(host), *request); });
+  };
+  task.hold = [](gale_host* host, std::uint32_t flags) {
+    return self(host).hold(HostedTask::of(host), (flags & GALE_HOLD_QUEUED) != 0);
+  };
+  task.touch = [](gale_host* host, std::uint64_t handle) { self(host).held_.touch(handle); };
+  task.settle = [](gale_host* host, std::uint64_t handle, gale_status status, gale_text why) {
+    self(host).queue_settlement({handle, status, std::string(std::string_view(why.data, why.size))});
+  };
+}
+
+inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
+  if (!may_emit()) [[unlikely]]
+    throw Error("a task cannot emit while it is created or destroyed");
+  wire::Roots roots;
+  if (task.current_row() < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
+    roots = executing_->roots_at(task.current_row());
+  }
+  if (emit.anchor_count > 0) [[unlikely]]
+    roots = with_anchors(roots, emit);
+  router().emit(task.id, emit, roots);
+  task.counters.emitted.add();
+  if (outbox().is_blocked()) [[unlikely]]
+    task.ask_to_yield();
+}
+
+// The roots must be a set: an edge that was added to a tree twice would cancel itself.
+wire::Roots BoltExecutor::with_anchors(wire::Roots roots, const gale_emit& emit) {
+  anchor_roots_.assign(roots.begin(), roots.end());
+  for (const HeldInputs::Handle handle : std::span(emit.anchors, emit.anchor_count)) {
+    if (const KeptInput* anchor = held_.find(handle)) {
+      anchor_roots_.insert(anchor_roots_.end(), anchor->roots.begin(), anchor->roots.end());
+    }
+  }
+  std::ranges::sort(anchor_roots_);
+  anchor_roots_.erase(std::ranges::unique(anchor_roots_).begin(), anchor_roots_.end());
+  return anchor_roots_;
+}
+
+HeldInputs::Handle BoltExecutor::hold(const HostedTask& task, bool queued) {
+  const std::uint32_t row = task.current_row();
+  if (row >= executing_rows_ || (!held_rows_.empty() && held_rows_.back().first >= row)) return stale_handle;
+  const HeldInputs::Handle handle = held_.add(queued);
+  executing_->keep(row, *held_.find(handle));
+  held_rows_.emplace_back(row, handle);
+  return handle;
+}
+
+// Settling waits for the call to return, which decides whether its holds stand.
+void BoltExecutor::queue_settlement(Settlement settlement) {
+  if (is_own_thread()) {
+    settlements_.push_back(std::move(settlement));
+    return;
+  }
+  {
+    const std::scoped_lock lock(foreign_mutex_);
+    foreign_settlements_.push_back(std::move(settlement));
+  }
+  has_foreign_settlements_ = true;
+  wake();
+}
+
+bool BoltExecutor::avoid_poison(InputCursor& cursor, gale_batch& slice) {
+  for (std::uint32_t row = 0; row < slice.rows; ++row) {
+    const auto poison = poison_.find(fingerprint(row_of(slice, row)));
+    if (poison == poison_.end()) continue;
+    slice.rows = row;
+    if (row == 0) bury(take_first(cursor), poison->second.cause, poison->second.attempts);
+  }
+  return slice.rows > 0;
+}
+
+void BoltExecutor::ack_executed(InputCursor& cursor, std::uint32_t rows) {
+  HostedTask& task = task_by_id(cursor.task());
+  std::uint32_t passed = 0;
+  std::uint32_t acked = rows;
+  for (const auto& [row, handle] : held_rows_) {
+    if (row >= rows) {
+      held_.remove(handle);  // The call's status decides about this row.
+      continue;
+    }
+    cursor.advance(row - passed, &outbox().acks());
+    cursor.advance(1, nullptr);
+    passed = row + 1;
+    --acked;
+  }
+  held_rows_.clear();
+  cursor.advance(rows - passed, &outbox().acks());
+  task.counters.executed.add(rows);
+  if (acked > 0) note_success(task, acked);
+}
+
+KeptInput BoltExecutor::take_first(InputCursor& cursor) {
+  KeptInput input;
+  cursor.keep(0, input);
+  cursor.advance(1, nullptr);
+  task_by_id(input.task).counters.executed.add();
+  return input;
+}
+
+bool BoltExecutor::settle_held() {
+  if (has_foreign_settlements_.load(std::memory_order_relaxed) && has_foreign_settlements_.exchange(false)) {
+    const std::scoped_lock lock(foreign_mutex_);
+    std::ranges::move(foreign_settlements_, std::back_inserter(settlements_));
+    foreign_settlements_.clear();
+  }
+  if (settlements_.empty()) return false;
+  for (const Settlement& settlement : settlements_) settle(settlement);
+  settlements_.clear();
+  return true;
+}
+
+void BoltExecutor::settle(const Settlement& settlement) {
+  KeptInput* input = held_.find(settlement.handle);
+  if (input == nullptr) return;
+  HostedTask& task = task_by_id(input->task);
+  if (settlement.status == GALE_FATAL) throw Error("{}: {}", task.name, presentable(settlement.why));
+  if (settlement.status == GALE_OK) {
+    outbox().acks().add(input->roots, input->edge());
+    note_success(task, 1);
+  } else if (held_.is_orphan(settlement.handle)) {
+    task.counters.failed.add();
+  } else if (settlement.status == GALE_UNAVAILABLE) {
+    halt(task, presentable(settlement.why));
+    retries_.emplace(now(), std::move(*input));
+  } else {
+    fail(std::move(*input), settlement.status, presentable(settlement.why));
+  }
+  held_.remove(settlement.handle);
+}
+
+bool BoltExecutor::expire_held() {
+  const std::vector<HeldInputs::Handle> expired = held_.age(now() - std::min(held_aged_at_, now()));
+  for (const HeldInputs::Handle handle : expired) {
+    KeptInput& input = *held_.find(handle);
+    if (!held_.is_orphan(handle)) {
+      const std::chrono::duration<double> timeout = plan().timeout;
+      retry_or_bury(std::move(input),
+                    fmt::format("timed out in {} after {}s", task_by_id(input.task).name, timeout.count()));
+    }
+    held_.remove(handle);
+  }
+  return !expired.empty();
+}
+
+void BoltExecutor::note_success(HostedTask& task, std::uint32_t inputs) {
+  task.counters.acked.add(inputs);
+  task.dead_letters_in_a_row = 0;
+  if (task.outages > 0) end_outage(task);
+}
+
+void BoltExecutor::fail(KeptInput input, gale_status status, std::string_view why) {
+  const std::string& name = task_by_id(input.task).name;
+  if (status == GALE_REJECTED) {
+    bury(input, fmt::format("rejected by {}: {}", name, why), 0);
+  } else {
+    retry_or_bury(std::move(input), fmt::format("failed in {}: {}", name, why));
+  }
+}
+
+void BoltExecutor::retry_or_bury(KeptInput input, const std::string& cause) {
+  const bool is_last = input.roots.empty() ? plan().ackers > 0 && input.attempts + 1 >= plan().max_attempts
+                                           : std::ranges::any_of(input.roots, wire::is_last_attempt);
+  if (is_last) {
+    bury(input, cause, plan().max_attempts);
+    return;
+  }
+  task_by_id(input.task).counters.failed.add();
+  notices().error(cause, now());
+  for (const wire::Root root : input.roots) outbox().acks().fail(root, cause);
+  // No spout would send an untracked input again.
+  if (input.roots.empty() && plan().ackers > 0) {
+    const Time due = now() + backoff(++input.attempts, longest_backoff);
+    retries_.emplace(due, std::move(input));
+  }
+}
+
+// A tracked input's letter goes to its spout, which knows where it came from. The letter is a child
+// of the input, so the tree completes only when it is stored.
+void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts) {
+  if (input.roots.size() == 1) {
+    const wire::Ack child{input.roots.front(), outbox().fresh_id()};
+    wire::Buffer frame = wire::start_frame({.kind = wire::Kind::letter,
+                                            .incarnation = directive().incarnation,
+                                            .to = layout().executor_of(wire::task_of(child.root))});
+    frame.put(wire::Letter{child, input.task, input.origin.edge, attempts,
+                           static_cast<std::uint32_t>(cause.size())});
+    frame.append(cause);
+    frame.append(input.tuple.view());
+    outlet().send(std::move(frame));
+    outbox().acks().add(child.root, child.edges ^ input.edge());
+  } else {
+    wire::Decoder decoder;
+    storage::DeadLetter letter =
+        letter_for(layout(), input.task, input.origin.edge, decoder.decode(input.tuple.view()), cause);
+    letter.identity = outbox().fresh_id();
+    letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
+    letters().add(std::move(letter), input.tuple.size());
+    for (const wire::Root root : input.roots) ack_once_stored({root, input.edge()});
+  }
+  task_by_id(input.task).counters.failed.add();
+  count_dead_letter(task_by_id(input.task), cause);
+}
+
+}  // namespace gale::executor

@@ -1,0 +1,289 @@
+#include "executor/executor.hpp"
+
+#include <bit>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/secrets.hpp"
+#include "executor/custom_grouping.hpp"
+#include "topology/context.hpp"
+
+namespace gale::executor {
+namespace {
+
+constexpr Duration flush_interval = 1ms;
+constexpr Duration longest_pause = 2s;
+constexpr std::uint32_t most_dead_letters_in_a_row = 1000;
+
+thread_local const Executor* stepping = nullptr;
+
+}  // namespace
+
+Executor::Executor(const Services& services, std::uint32_t index)
+    : services_(services),
+      index_(index),
+      component_(layout().component_of(layout().executors()[index].first_task)),
+      now_(clock().now()) {
+  const topology::Placement& place = layout().executors()[index];
+  for (std::uint32_t id = place.first_task; id < place.first_task + place.tasks; ++id) {
+    tasks_.emplace_back(*this, id, layout().task_name(id));
+  }
+}
+
+template <class Change>
+void Executor::change_status(Change change) {
+  {
+    const std::scoped_lock lock(mutex_);
+    change(status_);
+  }
+  services_.status_changed();
+}
+
+template <class Act>
+void Executor::unless_failed(Act act) {
+  if (failed_ || closed_) return;
+  stepping = this;
+  try {
+    act();
+  } catch (const std::exception& error) {
+    failed_ = true;
+    change_status([&](Status& status) { status.fatal = mask_secrets(error.what()); });
+  }
+  stepping = nullptr;
+}
+
+bool Executor::is_own_thread() const { return stepping == this; }
+
+void Executor::follow(std::shared_ptr<const control::Directive> directive) {
+  {
+    const std::scoped_lock lock(mutex_);
+    next_directive_ = std::move(directive);
+  }
+  // Always a frame of its own, so that it lies ahead of the new incarnation's frames.
+  outlet().send(wire::start_frame({.kind = wire::Kind::wake, .to = index_}));
+}
+
+void Executor::wake() {
+  woken_ = true;
+  if (!is_own_thread() && !wake_on_its_way_.exchange(true)) {
+    outlet().send(wire::start_frame({.kind = wire::Kind::wake, .to = index_}));
+  }
+}
+
+void Executor::deliver(const wire::Frame& frame) {
+  const wire::Header header = wire::header_of(frame.bytes);
+  if (header.kind == wire::Kind::wake) {
+    wake_on_its_way_ = false;
+    take_directive();
+  } else if (header.incarnation == directive_->incarnation) {
+    unless_failed([&] {
+      header.kind == wire::Kind::credit ? outbox_->accept_credit(frame) : accept(header.kind, frame);
+    });
+  }
+}
+
+void Executor::take_directive() {
+  std::unique_lock lock(mutex_);
+  if (!next_directive_) return;
+  const auto previous = std::exchange(directive_, std::exchange(next_directive_, nullptr));
+  lock.unlock();
+  running_ = false;
+  if (directive_->phase == control::Phase::exit) return;
+  unless_failed([&] {
+    const bool new_incarnation = directive_->incarnation != previous->incarnation;
+    if (new_incarnation) {
+      if (plugin_ == nullptr) load();
+      const std::uint64_t seed = wire::mix(wire::mix(services_.seed + index_) + directive_->incarnation);
+      outbox_ = std::make_unique<routing::Outbox>(layout(), index_, directive_->incarnation, outlet(), seed);
+      router_ = std::make_unique<routing::Router>(layout(), index_, *outbox_, choosers_);
+      acks_after_letters_.clear();
+      ended_ = false;
+    }
+    redirect(new_incarnation);
+  });
+}
+
+void Executor::load() {
+  plugin_ = &services_.find_plugin(component_.plugin, component_.spout ? GALE_SPOUT : GALE_BOLT);
+  for (std::uint32_t i = 0; i < plan().edges.size(); ++i) {
+    const topology::Edge& edge = plan().edges[i];
+    if (&plan().components[edge.from] != &component_ || edge.grouping != topology::GroupingType::custom)
+      continue;
+    const Data context = with_secrets(topology::grouping_context(plan(), edge), edge.custom,
+                                      plan().components[edge.to].first_task);
+    choosers_[i] =
+        std::make_unique<CustomGrouping>(*this, services_.find_plugin(edge.custom, GALE_GROUPING), context);
+  }
+}
+
+Data Executor::with_secrets(Value context, const topology::PluginUse& use, std::uint32_t task) const {
+  const Data resolved = replace_secrets(context, services_.read_secret);
+  for (const std::string& name : use.secret_options) {
+    if (resolved["options"][name].is(GALE_STRING)) remember_secret(resolved["options"][name].text());
+  }
+  return topology::task_context(resolved, task, services_.task_ranges, services_.scratch);
+}
+
+bool Executor::create_tasks() {
+  const Data shared = topology::component_context(plan(), layout().executors()[index_].component);
+  bool all = true;
+  for (HostedTask& task : tasks_) {
+    if (!task.created && now_ >= task.resume_at) {
+      const Data context = with_secrets(shared, component_.plugin, task.id);
+      const gale_status status = call(task, [&] { return plugin_->create(&task, &context, &task.self); });
+      task.created = status == GALE_OK;
+      if (!task.created && status != GALE_UNAVAILABLE)
+        throw Error("{} cannot start: {}", task.name, task.reason());
+      task.created ? end_outage(task) : pause(task, task.reason());
+    }
+    if (!task.created) step_by(task.resume_at);
+    all &= task.created;
+  }
+  change_status([](Status& status) { status.started = true; });
+  return all;
+}
+
+Time Executor::step() {
+  const Time start = clock().now();
+  waiting_as_->add((start - now_).count());
+  now_ = start;
+  next_step_ = never;
+  bool worked = false;
+  if (directive_->phase == control::Phase::exit) close();
+  if (plugin_ != nullptr) unless_failed([&] { worked = advance(); });
+  now_ = clock().now();
+  busy_.add((now_ - start).count());
+  waiting_as_ = worked ? &busy_ : outbox_ && outbox_->is_blocked() ? &blocked_ : &idle_;
+  if (failed_ || closed_) return never;
+  return worked ? now_ : next_step_;
+}
+
+bool Executor::advance() {
+  created_ = created_ || create_tasks();
+  running_ = created_ && directive_->phase == control::Phase::run;
+  if (!running_) return false;
+
+  bool worked = work();
+  if (now_ >= letters_.due()) {
+    letters_.store(services_.dead_letters, clock());
+    for (const wire::Ack& ack : std::exchange(acks_after_letters_, {}))
+      outbox_->acks().add(ack.root, ack.edges);
+    letters_stored();
+    worked = true;
+  }
+  step_by(letters_.due());
+  if (!worked || now_ >= flushed_at_ + flush_interval) {
+    outbox_->flush();
+    flushed_at_ = now_;
+  }
+  if (!outbox_->is_blocked()) return worked;
+  step_by(outbox_->review(now_));
+  return worked || !outbox_->is_blocked();
+}
+
+void Executor::close() {
+  if (std::exchange(closed_, true)) return;
+  running_ = false;
+  for (HostedTask& task : tasks_) {
+    if (!task.created) continue;
+    call(task, [&] {
+      plugin_->destroy(task.self);
+      return GALE_OK;
+    });
+  }
+  choosers_.clear();
+  change_status([](Status& status) { status.closed = true; });
+}
+
+void Executor::signal_all(gale_signal signal) {
+  for (HostedTask& task : tasks_) task.signals |= 1U << signal;
+  attend_at(now_);
+}
+
+gale_status Executor::send_signals(HostedTask& task) {
+  if (plugin_->signal == nullptr) task.signals = 0;
+  while (task.signals != 0) {
+    const auto signal = static_cast<std::uint32_t>(std::countr_zero(task.signals));
+    const gale_status status = call(task, [&] { return plugin_->signal(task.self, signal); });
+    if (status != GALE_UNAVAILABLE) task.signals &= ~(1U << signal);
+    if (status != GALE_OK) return status;
+  }
+  return GALE_OK;
+}
+
+bool Executor::take_attention() {
+  if (!(woken_.load(std::memory_order_relaxed) && woken_.exchange(false)) && now_ < attention_at_) {
+    step_by(attention_at_);
+    return false;
+  }
+  attention_at_ = never;
+  return true;
+}
+
+bool Executor::wants_poll(HostedTask& task) {
+  const bool rang = now_ >= task.alarm;
+  if (rang) task.alarm = never;
+  attend_at(task.alarm);
+  return task.woken.exchange(false) || rang;
+}
+
+void Executor::list_watches(std::vector<pollfd>& descriptors, std::vector<HostedTask*>& tasks) const {
+  for (HostedTask* task : watchers_) {
+    // A task that is waiting for its turn would keep its descriptors ready, and the thread spinning.
+    if (task->woken) continue;
+    descriptors.insert(descriptors.end(), task->watches.begin(), task->watches.end());
+    tasks.insert(tasks.end(), task->watches.size(), task);
+  }
+}
+
+std::span<const std::uint32_t> Executor::last_targets() const {
+  return router_ ? std::span(router_->targets()) : std::span<const std::uint32_t>();
+}
+
+void Executor::pause(HostedTask& task, std::string_view why) {
+  if (now_ < task.resume_at) return;
+  task.resume_at = now_ + backoff(++task.outages + 3, longest_pause);
+  notices_.outage(fmt::format("{} is unavailable: {}", task.name, why), now_);
+}
+
+void Executor::end_outage(HostedTask& task) {
+  if (std::exchange(task.outages, 0) == 0) return;
+  notices_.outage({}, now_);
+  log::info("{} is available again", task.name);
+}
+
+void Executor::count_dead_letter(HostedTask& task, std::string_view cause) {
+  task.counters.dead_lettered.add();
+  notices_.error(fmt::format("dead letter: {}", cause), now_);
+  if (++task.dead_letters_in_a_row < most_dead_letters_in_a_row) return;
+  if (!letters_.empty()) letters_.store(services_.dead_letters, clock());
+  throw Error("{} dead letters in a row at {}; the last one: {}", most_dead_letters_in_a_row, task.name,
+              cause);
+}
+
+void Executor::send_end(bool complete) {
+  outbox_->mark({.type = wire::Marker::Type::end, .complete = complete ? 1U : 0U});
+  ended_ = true;
+  change_status([&](Status& status) {
+    status.ended = directive_->incarnation;
+    status.complete = complete;
+  });
+}
+
+Status Executor::status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
+}
+
+control::ExecutorReport Executor::figures() const {
+  control::ExecutorReport report{.executor = index_,
+                                 .busy = Duration(busy_.get()),
+                                 .idle = Duration(idle_.get()),
+                                 .blocked = Duration(blocked_.get()),
+                                 .latency = latency_.read()};
+  for (const HostedTask& task : tasks_) report.tasks.push_back(task.counters.read());
+  notices_.fill(report);
+  return report;
+}
+
+}  // namespace gale::executor

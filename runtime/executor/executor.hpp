@@ -1,0 +1,180 @@
+// One thread's worth of a component's tasks, as a state machine: frames go in through `deliver`, and
+// `step` does some work. Threads and waiting belong to whoever drives it.
+//
+// This class has what spouts and bolts share: directives, creating tasks, calling them, outages,
+// flushing and dead letters. Members are for the executor's thread unless they say otherwise.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+
+#include "control/directive.hpp"
+#include "control/report.hpp"
+#include "executor/call_watch.hpp"
+#include "executor/hosted_task.hpp"
+#include "executor/letter_queue.hpp"
+#include "executor/notices.hpp"
+#include "executor/services.hpp"
+#include "metrics/histogram.hpp"
+#include "routing/router.hpp"
+
+namespace gale::executor {
+
+inline constexpr Duration longest_backoff = 10s;
+
+struct Status {
+  bool started = false;     ///< Each task is created, or is waiting out an outage to be.
+  std::uint32_t ended = 0;  ///< The incarnation in which it sent its last marker.
+  bool complete = false;    ///< That was at the end of the input.
+  bool closed = false;      ///< Its tasks are destroyed.
+  std::string fatal;
+};
+
+class Executor {
+ public:
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  void deliver(const wire::Frame& frame);
+  /// Returns the time of the next step, unless a frame or a watched descriptor comes first.
+  Time step();
+  /// Destroys the tasks. It must come before the executor is destroyed, and `step` does it on exit.
+  void close();
+  [[nodiscard]] bool is_closed() const { return closed_; }
+
+  /// Appends the descriptors to wait on, and the task that each is for.
+  void list_watches(std::vector<pollfd>& descriptors, std::vector<HostedTask*>& tasks) const;
+  void note_ready(HostedTask& task) { woken_ = task.woken = true; }
+
+  // Any thread:
+  void follow(std::shared_ptr<const control::Directive> directive);
+  void wake();
+  [[nodiscard]] Status status() const;
+  [[nodiscard]] control::ExecutorReport figures() const;
+  [[nodiscard]] const CallWatch& call_watch() const { return call_watch_; }
+
+  // For HostedTask:
+  [[nodiscard]] const Clock& clock() const { return services_.clock; }
+  [[nodiscard]] std::span<const std::uint32_t> last_targets() const;
+  void attend_at(Time time) { attention_at_ = std::min(attention_at_, time); }
+  void note_watcher(HostedTask& task) { watchers_.insert(&task); }
+
+ protected:
+  Executor(const Services& services, std::uint32_t index);
+
+  /// A new directive is in force. If the incarnation is new too, so are the outbox and router.
+  virtual void redirect(bool new_incarnation) = 0;
+  /// Takes a frame of this incarnation that is neither credit nor a wake.
+  virtual void accept(wire::Kind kind, const wire::Frame& frame) = 0;
+  /// Does a bounded amount of work. Returns false if there was none.
+  virtual bool work() = 0;
+  /// The queued dead letters are durable.
+  virtual void letters_stored() {}
+
+  /// Calls into a plugin, under the watchdog's eye, and brings `now` up to date.
+  template <class Call>
+  gale_status call(HostedTask& task, Call into_plugin, const gale_batch* batch = nullptr) {
+    task.outcome = {};
+    task.ask_to_yield(false);
+    call_watch_.enter(task, batch);
+    const gale_status status = into_plugin();
+    call_watch_.leave();
+    now_ = clock().now();
+    return status;
+  }
+  /// Sends the task's waiting signals. Returns the status of the first that does not succeed, which
+  /// stays to be sent again only if it is UNAVAILABLE.
+  gale_status send_signals(HostedTask& task);
+  void signal_all(gale_signal signal);
+  /// Whether any task has a wake, alarm or signal due. If so, each must be given to `wants_poll`.
+  bool take_attention();
+  /// Takes the task's wake or alarm.
+  bool wants_poll(HostedTask& task);
+
+  void pause(HostedTask& task, std::string_view why);
+  void end_outage(HostedTask& task);
+  /// Acks a part of a tree when the dead letters that are queued now are durable.
+  void ack_once_stored(const wire::Ack& ack) { acks_after_letters_.push_back(ack); }
+  /// Throws once a task has had too many in a row.
+  void count_dead_letter(HostedTask& task, std::string_view cause);
+  void send_end(bool complete);
+  void step_by(Time time) { next_step_ = std::min(next_step_, time); }
+
+  [[nodiscard]] bool is_own_thread() const;
+  [[nodiscard]] bool may_emit() const { return running_; }
+  [[nodiscard]] bool has_ended() const { return ended_; }
+  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] std::uint32_t index() const { return index_; }
+  [[nodiscard]] const topology::Layout& layout() const { return services_.layout; }
+  [[nodiscard]] const topology::Plan& plan() const { return services_.layout.plan(); }
+  [[nodiscard]] const topology::ComponentPlan& component() const { return component_; }
+  [[nodiscard]] const gale_component& plugin() const { return *plugin_; }
+  [[nodiscard]] const control::Directive& directive() const { return *directive_; }
+  [[nodiscard]] transport::Outlet& outlet() const { return services_.outlet; }
+  std::deque<HostedTask>& tasks() { return tasks_; }
+  HostedTask& task_by_id(std::uint32_t id) { return tasks_.at(id - tasks_.front().id); }
+  routing::Outbox& outbox() { return *outbox_; }
+  routing::Router& router() { return *router_; }
+  LetterQueue& letters() { return letters_; }
+  Notices& notices() { return notices_; }
+  metrics::Histogram& latency() { return latency_; }
+
+ private:
+  template <class Act>
+  void unless_failed(Act act);
+  template <class Change>
+  void change_status(Change change);
+  void take_directive();
+  void load();
+  [[nodiscard]] Data with_secrets(Value context, const topology::PluginUse& use, std::uint32_t task) const;
+  bool create_tasks();
+  bool advance();
+
+  const Services& services_;
+  const std::uint32_t index_;
+  const topology::ComponentPlan& component_;
+  const gale_component* plugin_ = nullptr;
+  std::deque<HostedTask> tasks_;
+  std::set<HostedTask*> watchers_;
+  routing::Choosers choosers_;
+  std::unique_ptr<routing::Outbox> outbox_;
+  std::unique_ptr<routing::Router> router_;
+  std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
+  LetterQueue letters_;
+  std::vector<wire::Ack> acks_after_letters_;
+  Notices notices_;
+  CallWatch call_watch_;
+
+  bool created_ = false;
+  bool running_ = false;
+  bool ended_ = false;
+  bool failed_ = false;
+  bool closed_ = false;
+  Time now_;
+  Time next_step_;
+  Time flushed_at_;
+  Time attention_at_ = never;
+
+  metrics::Histogram latency_;
+  metrics::Counter busy_;
+  metrics::Counter idle_;
+  metrics::Counter blocked_;
+  metrics::Counter* waiting_as_ = &idle_;
+
+  std::atomic<bool> woken_ = false;
+  std::atomic<bool> wake_on_its_way_ = false;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const control::Directive> next_directive_;
+  Status status_;
+};
+
+/// A spout's or a bolt's, as the layout says.
+std::unique_ptr<Executor> make_executor(const Services& services, std::uint32_t index);
+
+}  // namespace gale::executor

@@ -1,0 +1,31 @@
+// All that an executor needs from outside. Tests pass their own clock, network and plugins.
+#pragma once
+
+#include <gale/abi.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "base/clock.hpp"
+#include "storage/dead_letters.hpp"
+#include "topology/layout.hpp"
+#include "transport/outlet.hpp"
+
+namespace gale::executor {
+
+struct Services {
+  const topology::Layout& layout;
+  const Clock& clock;
+  transport::Outlet& outlet;
+  storage::DeadLetterSink& dead_letters;
+  std::function<const gale_component&(const topology::PluginUse&, gale_kind)> find_plugin;
+  std::function<std::string(std::string_view name)> read_secret;
+  /// Any thread. Called when Executor::status has changed.
+  std::function<void()> status_changed;
+  Data task_ranges;
+  std::string scratch;
+  std::uint64_t seed = 0;
+};
+
+}  // namespace gale::executor

@@ -1,0 +1,109 @@
+// Runs a spout's tasks: polls them, tracks their tuples, and replays or reports those that fail.
+// It needs no timer for its trees, since every loss is a death, a broken link or a holder's timeout.
+//
+// spout_executor.cpp has the calls into the plugin; spout_tracking.cpp has the life of a tree.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "executor/executor.hpp"
+#include "executor/pace.hpp"
+#include "executor/pending_trees.hpp"
+
+namespace gale::executor {
+
+class SpoutExecutor final : public Executor {
+ public:
+  SpoutExecutor(const Services& services, std::uint32_t index);
+
+ private:
+  static constexpr std::size_t most_pending_bytes = std::size_t{64} << 20U;
+
+  struct History {
+    std::uint64_t serial = 0;
+    std::uint32_t failures = 0;
+  };
+  struct Failure {
+    std::uint32_t slot = 0;
+    std::string cause;
+  };
+  /// A dead letter of the spout's own, before its source is looked up.
+  struct Discard {
+    std::optional<std::uint64_t> id;
+    storage::DeadLetter letter;
+  };
+
+  /// What the executor knows of one task.
+  struct Source {
+    HostedTask* task = nullptr;
+    PendingTrees trees;
+    std::deque<Tree> overflow;              ///< Emitted while every slot was taken.
+    std::multimap<Time, Failure> failures;  ///< By the end of their backoff.
+    std::vector<std::uint64_t> acked;       ///< Ids that the plugin has yet to hear of.
+    std::vector<Discard> discards;
+    std::vector<std::uint64_t> discarded_ids;  ///< To be acked once their letters are stored.
+    /// Ids that the plugin was told have failed, and may send again: the newer and the older ones.
+    std::array<absl::flat_hash_map<std::uint64_t, History>, 2> failed_ids;
+    Pace pace;
+    std::uint32_t idle_polls = 0;
+    bool finished = false;  ///< What its last poll said.
+    bool complete = false;  ///< It finished without being told to stop.
+  };
+
+  void redirect(bool new_incarnation) override;
+  void accept(wire::Kind kind, const wire::Frame& frame) override;
+  bool work() override;
+  void letters_stored() override;
+
+  bool serve(Source& source);
+  bool tell_acks(Source& source);
+  bool handle_failures(Source& source);
+  bool tell_failure(Source& source, const Failure& failure);
+  void poll(Source& source);
+  bool succeeded(HostedTask& task, gale_status status);
+  Data locate(Source& source, std::uint64_t id);
+  bool wind_down();
+  [[nodiscard]] bool has_room(const Source& source) const {
+    return source.trees.count() < max_pending_ && source.trees.bytes() < most_pending_bytes;
+  }
+  Source& source_of(std::uint32_t task) { return sources_.at(task - first_task_); }
+
+  void install_host_calls(HostedTask& task);
+  void emit(Source& source, const gale_emit& emit);
+  void track(Source& source, const gale_emit& emit);
+  void fill(Source& source, Tree& tree, const gale_emit& emit);
+  void launch(Source& source, std::uint32_t slot, const gale_emit& emit);
+  void resend(Source& source, std::uint32_t slot);
+  bool launch_overflow(Source& source);
+  void complete(wire::Root root, Time time);
+  void fail(Source& source, Tree& tree, std::string_view cause, bool uses_attempt);
+  void accept_letter(wire::Reader body);
+  static std::uint64_t identify(const Source& source, Value place, std::uint64_t serial,
+                                std::uint64_t content);
+  void refuse(Source& source, std::optional<std::uint64_t> id, const gale_emit& emit, std::string_view why);
+  void discard(Source& source, std::optional<std::uint64_t> id, Data tuple, std::string_view why);
+  bool file_discards(Source& source);
+  [[nodiscard]] bool plugin_resends(const Tree& tree) const {
+    return tree.has_id && (plugin().flags & GALE_HANDLES_FAIL) != 0;
+  }
+
+  const std::size_t max_pending_;
+  const std::uint32_t first_task_;
+  std::vector<Source> sources_;
+  std::vector<std::uint64_t> telling_;
+  std::size_t turn_ = 0;
+  std::uint32_t emits_left_ = 0;  ///< In the running poll.
+  std::uint64_t last_serial_ = 0;
+  bool deactivated_ = false;
+  bool drain_sent_ = false;
+  wire::Decoder decoder_;
+  /// For each attempt in flight with dead letters, how many there were of each tuple.
+  absl::flat_hash_map<wire::Root, absl::flat_hash_map<std::uint64_t, std::uint32_t>> letter_counts_;
+};
+
+}  // namespace gale::executor

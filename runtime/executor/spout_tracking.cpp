@@ -1,0 +1,243 @@
+#include <gale/kit/key_hash.hpp>
+
+#include "base/error.hpp"
+#include "executor/spout_executor.hpp"
+
+namespace gale::executor {
+namespace {
+
+using routing::values_of;
+
+std::optional<std::uint64_t> id_of(const gale_emit& emit) {
+  return (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt;
+}
+
+/// The value itself if a tuple may have it; otherwise enough of it to know it by.
+Data within_limits(const Value& value) {
+  try {
+    wire::packed_size({&value, 1});
+    return value;
+  } catch (const Reject&) {
+    if (!value.is(GALE_STRING) && !value.is(GALE_BYTES)) return {};
+    return gale_value{value.type, 1024, value.as};
+  }
+}
+
+}  // namespace
+
+void SpoutExecutor::install_host_calls(HostedTask& task) {
+  static constexpr auto self = [](gale_host* host) -> SpoutExecutor& {
+    return static_cast<SpoutExecutor&>(HostedTask::of(host).owner);
+  };
+  static constexpr auto source = [](gale_host* host) -> Source& {
+    return self(host).source_of(HostedTask::of(host).id);
+  };
+  task.emit = [](gale_host* host, const gale_emit* request) {
+    return HostedTask::of(host).answer([&] { self(host).emit(source(host), *request); });
+  };
+  task.discard = [](gale_host* host, std::uint64_t id, const gale_value* record, gale_text why) {
+    self(host).discard(source(host), id, Data::map({{"record", within_limits(*record)}}),
+                       {why.data, why.size});
+  };
+}
+
+inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
+  if (!may_emit()) [[unlikely]]
+    throw Error("a task cannot emit while it is created or destroyed");
+  HostedTask& task = *source.task;
+  try {
+    if (plan().ackers > 0 && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
+      track(source, emit);
+    } else {
+      router().emit(task.id, emit, {});
+      task.counters.emitted.add();
+      if (plan().ackers == 0) task.counters.acked.add();
+      if ((emit.flags & GALE_EMIT_ID) != 0) source.acked.push_back(emit.id);
+    }
+    task.dead_letters_in_a_row = 0;
+  } catch (const Reject& reject) {
+    refuse(source, id_of(emit), emit, reject.what());
+  }
+  if (--emits_left_ == 0 || outbox().is_blocked() || !has_room(source)) task.ask_to_yield();
+}
+
+inline void SpoutExecutor::track(Source& source, const gale_emit& emit) {
+  if (source.trees.count() == wire::max_slots || !source.overflow.empty()) [[unlikely]] {
+    Tree tree;
+    fill(source, tree, emit);
+    wire::append_list(tree.copy, values_of(emit));
+    source.overflow.push_back(std::move(tree));
+    return;
+  }
+  const std::uint32_t slot = source.trees.take_slot();
+  Tree& tree = source.trees[slot];
+  try {
+    fill(source, tree, emit);
+    launch(source, slot, emit);
+    if (!plugin_resends(tree)) source.trees.keep_copy(tree, values_of(emit));
+  } catch (...) {
+    source.trees.release(slot);
+    throw;
+  }
+}
+
+inline void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emit) {
+  tree.id = emit.id;
+  tree.has_id = (emit.flags & GALE_EMIT_ID) != 0;
+  tree.stream = emit.stream;
+  tree.direct_task = emit.direct_task;
+  History history{++last_serial_, 0};
+  for (auto& failed : source.failed_ids) {
+    if (failed.empty() || !tree.has_id) continue;
+    if (const auto known = failed.extract(emit.id)) history = known.mapped();
+  }
+  tree.serial = history.serial;
+  tree.failures = history.failures;
+}
+
+inline void SpoutExecutor::launch(Source& source, std::uint32_t slot, const gale_emit& emit) {
+  Tree& tree = source.trees[slot];
+  if (++tree.generation == 0) tree.generation = 1;
+  const wire::Root root =
+      wire::make_root(source.task->id, slot, tree.generation, tree.failures + 1 >= plan().max_attempts);
+  // A tree's init is its rows' edges. With no subscriber it is 0, and complete at once.
+  if (router().emit(source.task->id, emit, {&root, 1}) == 0) outbox().acks().add(root, 0);
+  tree.root = root;
+  tree.sent_at = now();
+  source.task->counters.emitted.add();
+}
+
+void SpoutExecutor::resend(Source& source, std::uint32_t slot) {
+  const Tree& tree = source.trees[slot];
+  const Values tuple = decoder_.decode(tree.copy.view());
+  const gale_emit emit{.size = sizeof emit,
+                       .stream = tree.stream,
+                       .direct_task = tree.direct_task,
+                       .width = static_cast<std::uint32_t>(tuple.size()),
+                       .values = tuple.data()};
+  try {
+    launch(source, slot, emit);
+  } catch (const Reject& reject) {
+    refuse(source, tree.has_id ? std::optional(tree.id) : std::nullopt, emit, reject.what());
+    source.trees.release(slot);
+  } catch (const Error& error) {
+    throw Error("{}: {}", source.task->name, error.what());
+  }
+}
+
+bool SpoutExecutor::launch_overflow(Source& source) {
+  bool launched = false;
+  while (!source.overflow.empty() && has_room(source) && !outbox().is_blocked()) {
+    resend(source, source.trees.adopt(std::move(source.overflow.front())));
+    source.overflow.pop_front();
+    launched = true;
+  }
+  return launched;
+}
+
+void SpoutExecutor::accept(wire::Kind kind, const wire::Frame& frame) {
+  wire::Reader body = wire::body_of(frame);
+  if (kind == wire::Kind::completed) {
+    const Time arrived = clock().now();
+    while (!body.rest().empty()) complete(body.get<wire::Root>(), arrived);
+  } else if (kind == wire::Kind::letter) {
+    accept_letter(body);
+  } else {
+    const auto root = body.get<wire::Root>();
+    Source& source = source_of(wire::task_of(root));
+    if (Tree* tree = source.trees.find(root)) fail(source, *tree, body.rest(), true);
+  }
+}
+
+inline void SpoutExecutor::complete(wire::Root root, Time time) {
+  Source& source = source_of(wire::task_of(root));
+  const Tree* tree = source.trees.find(root);
+  if (tree == nullptr) return;
+  if (tree->has_id) source.acked.push_back(tree->id);
+  latency().record(time - tree->sent_at);
+  source.task->counters.acked.add();
+  if (!letter_counts_.empty()) letter_counts_.erase(root);
+  source.trees.release(wire::slot_of(root));
+}
+
+void SpoutExecutor::fail(Source& source, Tree& tree, std::string_view cause, bool uses_attempt) {
+  const Time due = uses_attempt ? clock().now() + backoff(++tree.failures, longest_backoff) : now();
+  source.failures.emplace(due,
+                          Failure{wire::slot_of(tree.root), plugin_resends(tree) ? std::string(cause) : ""});
+  source.task->counters.failed.add();
+  letter_counts_.erase(tree.root);
+  tree.root = 0;
+}
+
+void SpoutExecutor::accept_letter(wire::Reader body) {
+  const auto head = body.get<wire::Letter>();
+  Source& source = source_of(wire::task_of(head.ack.root));
+  // If the tree has failed meanwhile, its next attempt brings the letter again.
+  const Tree* tree = source.trees.find(head.ack.root);
+  if (tree == nullptr) return;
+
+  const std::string_view reason = body.take(head.reason_size);
+  const Values tuple = decoder_.decode(body.rest());
+  storage::DeadLetter letter = letter_for(layout(), head.task, head.edge, tuple, reason);
+  letter.attempts = head.attempts != 0 ? head.attempts : tree->failures + 1;
+  if (tree->has_id) letter.source = locate(source, tree->id);
+  const std::uint64_t content = kit::hash_value(letter.component, fingerprint(tuple));
+  const std::uint32_t repeats = letter_counts_[head.ack.root][content]++;
+  letter.identity = identify(source, letter.source, tree->serial, content + repeats);
+  letters().add(std::move(letter), body.rest().size());
+  ack_once_stored(head.ack);
+}
+
+// A place outlasts the process, so a spout that starts over finds its letters stored already.
+std::uint64_t SpoutExecutor::identify(const Source& source, Value place, std::uint64_t serial,
+                                      std::uint64_t content) {
+  return kit::hash_value(source.task->id, kit::hash_value(place.is_null() ? Value(serial) : place, content));
+}
+
+void SpoutExecutor::refuse(Source& source, std::optional<std::uint64_t> id, const gale_emit& emit,
+                           std::string_view why) {
+  std::vector<Data> kept;
+  for (const Value& value : values_of(emit)) kept.push_back(within_limits(value));
+  const Names fields =
+      emit.stream < component().streams.size() ? component().streams[emit.stream].fields : Names();
+  discard(source, id, by_field_name(fields, Data::list(std::move(kept)).items()), why);
+}
+
+void SpoutExecutor::discard(Source& source, std::optional<std::uint64_t> id, Data tuple,
+                            std::string_view why) {
+  HostedTask& task = *source.task;
+  source.discards.push_back({id,
+                             {.component = component().id,
+                              .task = task.id,
+                              .reason = fmt::format("rejected by {}: {}", task.name, presentable(why)),
+                              .attempts = 1,
+                              .tuple = std::move(tuple)}});
+  // The plugin's place for it can be asked for only after this call, and "in a row" needs the order.
+  task.ask_to_yield();
+}
+
+bool SpoutExecutor::file_discards(Source& source) {
+  if (source.discards.empty()) return false;
+  for (auto& [id, letter] : std::exchange(source.discards, {})) {
+    if (id) {
+      letter.source = locate(source, *id);
+      source.discarded_ids.push_back(*id);
+    }
+    letter.identity = identify(source, letter.source, ++last_serial_, kit::hash_value(letter.tuple));
+    const std::string cause = letter.reason;
+    std::size_t size = 0;
+    for (const Value& value : letter.tuple.items()) size += value.size;
+    letters().add(std::move(letter), size);
+    count_dead_letter(*source.task, cause);
+  }
+  return true;
+}
+
+void SpoutExecutor::letters_stored() {
+  for (Source& source : sources_) {
+    source.acked.insert(source.acked.end(), source.discarded_ids.begin(), source.discarded_ids.end());
+    source.discarded_ids.clear();
+  }
+}
+
+}  // namespace gale::executor

@@ -1,0 +1,148 @@
+#include "nimbus/reconcile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gale::nimbus {
+namespace {
+
+using control::Death;
+using control::NodeState;
+using control::Phase;
+
+/// A crash with a tuple to blame leads to a dead letter in the end, unless the tuple differs each
+/// time. One without leads nowhere, and so counts for more.
+constexpr std::uint32_t blameless_crash_strikes = 20;
+
+class Reconciler {
+ public:
+  Reconciler(const topology::Layout& layout, control::Directive directive)
+      : layout_(layout), plan_(layout.plan()), next_(std::move(directive)) {}
+
+  Decision decide(const control::Desire& desire, const control::Observation& seen) && {
+    if (next_.phase != Phase::exit) {
+      next_.stop = desire.stop;
+      for (const Death& death : seen.deaths) {
+        if (death.number > next_.deaths_seen) mourn(death);
+      }
+      for (const NodeState& node : seen.nodes) {
+        if (!node.fatal.empty()) give_up(node.fatal);
+      }
+    }
+    if (next_.phase != Phase::exit && seen.restarts == next_.restarts) advance(seen.nodes);
+    return {std::move(next_), std::move(events_)};
+  }
+
+ private:
+  void advance(const std::vector<NodeState>& nodes) {
+    const auto workers = std::span(nodes).first(plan_.workers);
+    const auto is_now = [&](std::uint32_t incarnation) { return incarnation == next_.incarnation; };
+    if (next_.phase == Phase::run && std::ranges::all_of(workers, is_now, &NodeState::ended)) {
+      next_.phase = Phase::exit;
+      return;
+    }
+
+    std::vector<control::Endpoints> endpoints;
+    for (const NodeState& node : nodes) {
+      if (node.endpoints.inbox.empty()) return;
+      endpoints.push_back(node.endpoints);
+    }
+    const auto broken = std::ranges::find_if(nodes, is_now, &NodeState::broken);
+    if (endpoints != next_.nodes) {
+      raise(std::move(endpoints));
+    } else if (broken != nodes.end()) {
+      events_.push_back(broken->broken_link);
+      next_.cause = "lost when " + broken->broken_link;
+      if (!restart_for_accumulator()) raise(std::move(endpoints));
+    } else if (std::ranges::all_of(nodes, is_now, &NodeState::ready)) {
+      next_.phase = Phase::run;
+      next_.has_run = true;
+    }
+  }
+
+  void raise(std::vector<control::Endpoints> endpoints) {
+    ++next_.incarnation;
+    next_.phase = Phase::connect;
+    next_.nodes = std::move(endpoints);
+  }
+
+  void mourn(const Death& death) {
+    next_.deaths_seen = death.number;
+    const std::string node = layout_.node_name(death.node);
+    const std::string cause = describe(death);
+    events_.push_back(death.note.task != 0 ? fmt::format("{} {}", node, cause) : cause);
+    next_.cause = "lost with " + node;
+
+    if (death.lived > 3 * plan_.timeout + 1min) next_.strikes = 0;
+    if (death.note.tuple != 0) {
+      charge(death, cause);
+    } else if (!death.from_outside) {
+      next_.strikes += blameless_crash_strikes;
+    }
+    if (next_.strikes >= blameless_crash_strikes * std::max(plan_.max_attempts, 5U)) {
+      give_up(fmt::format("{} keeps dying; the last time: {}", node, cause));
+    }
+    if (!restart_for_accumulator() && layout_.is_worker(death.node)) require_rewind(death.node);
+  }
+
+  [[nodiscard]] std::string describe(const Death& death) const {
+    if (death.note.task == 0) return fmt::format("{} {}", layout_.node_name(death.node), death.how);
+    const std::string task = layout_.task_name(death.note.task);
+    if (death.note.cause != control::CrashNote::Cause::stuck)
+      return fmt::format("crashed in {}: it {}", task, death.how);
+    return fmt::format("timed out in {}: one call was stuck for {}s", task,
+                       std::chrono::duration<double>(plan_.timeout).count());
+  }
+
+  void charge(const Death& death, const std::string& cause) {
+    const std::uint32_t component = layout_.executors()[layout_.executor_of(death.note.task)].component;
+    auto suspect = std::ranges::find_if(next_.suspects, [&](const control::Suspect& known) {
+      return known.component == component && known.tuple == death.note.tuple;
+    });
+    if (suspect == next_.suspects.end())
+      suspect = next_.suspects.insert(suspect, {component, death.note.tuple});
+    suspect->cause = cause;
+    next_.strikes = ++suspect->attempts == plan_.max_attempts ? 0 : next_.strikes + 1;
+  }
+
+  /// What a bolt has gathered in memory would be lost with it, or counted twice by a replay. Only
+  /// starting over keeps it right.
+  bool restart_for_accumulator() {
+    const auto bolt = std::ranges::find_if(plan_.components, &topology::ComponentPlan::accumulates);
+    if (bolt == plan_.components.end() || plan_.ackers == 0 || !next_.has_run) return false;
+    for (std::uint32_t worker = 0; worker < plan_.workers; ++worker) require_rewind(worker);
+    if (next_.phase == Phase::exit) return true;
+    events_.push_back(fmt::format("starting over, because '{}' keeps its results in memory", bolt->id));
+    ++next_.restarts;
+    return true;
+  }
+
+  void require_rewind(std::uint32_t worker) {
+    if (plan_.ackers == 0 || !next_.has_run) return;
+    for (const topology::Placement& executor : layout_.executors()) {
+      const topology::ComponentPlan& spout = plan_.components[executor.component];
+      if (executor.worker != worker || spout.cannot_rewind.empty()) continue;
+      give_up(fmt::format("input of '{}' was {}, and {}", spout.id, next_.cause, spout.cannot_rewind));
+    }
+  }
+
+  void give_up(const std::string& why) {
+    if (next_.failure.empty()) next_.failure = why;
+    next_.phase = Phase::exit;
+  }
+
+  const topology::Layout& layout_;
+  const topology::Plan& plan_;
+  control::Directive next_;
+  std::vector<std::string> events_;
+};
+
+}  // namespace
+
+Decision reconcile(const topology::Layout& layout, const control::Desire& desire,
+                   const control::Observation& observation, control::Directive directive) {
+  return Reconciler(layout, std::move(directive)).decide(desire, observation);
+}
+
+}  // namespace gale::nimbus

@@ -1,0 +1,124 @@
+#include "routing/outbox.hpp"
+
+#include <algorithm>
+
+namespace gale::routing {
+namespace {
+
+/// Only a single call that emits without end gets this far.
+constexpr std::size_t most_parked = std::size_t{1} << 30U;
+
+}  // namespace
+
+Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint32_t incarnation,
+               transport::Outlet& outlet, std::uint64_t seed)
+    : layout_(layout),
+      acks_(layout, outlet,
+            {.kind = layout.component_of(layout.executors()[executor].first_task).spout ? wire::Kind::inits
+                                                                                        : wire::Kind::acks,
+             .incarnation = incarnation}),
+      ids_(seed) {
+  const topology::Placement& self = layout.executors()[executor];
+  for (const topology::Connection& connection : layout.connections()) {
+    if (connection.from != self.component) continue;
+    const topology::ComponentPlan& bolt = layout.plan().components[connection.to];
+    Exit& exit = exits_[connection.to];
+    exit.in_cycle = connection.in_cycle;
+    exit.published = connection.published;
+    wire::Header address{.incarnation = incarnation, .from = executor};
+    if (connection.published) {
+      address.topic = connection.edges.front() + 1;
+      exit.lanes.push_back({{},
+                            &exit.channels.emplace_back(outlet, address, bolt.executors, false),
+                            bolt.first_task,
+                            bolt.tasks});
+      continue;
+    }
+    exit.lanes.reserve(bolt.tasks);
+    for (const std::uint32_t receiver : layout.executors_of(connection.to)) {
+      address.to = receiver;
+      transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle);
+      const topology::Placement& place = layout.executors()[receiver];
+      for (std::uint32_t i = 0; i < place.tasks; ++i) {
+        exit.lanes.push_back({{}, &channel, place.first_task + i, 1, place.worker == self.worker});
+      }
+    }
+  }
+}
+
+void Outbox::open(Lane& lane) {
+  lane.batch.open(ids_.next());
+  if (!std::exchange(lane.listed, true)) open_.push_back(&lane);
+}
+
+void Outbox::on_full(Lane& lane) {
+  transport::Channel& channel = *lane.channel;
+  if (!channel.has_credit() && std::ranges::find(blocking_, &channel) == blocking_.end()) {
+    blocking_.push_back(&channel);
+  }
+  if (channel.has_credit() || lane.batch.weight() >= transport::full_batch) ship(lane);
+  if (channel.parked() > most_parked) throw Fatal("one call emitted more than the limit of 1 GiB");
+}
+
+void Outbox::count_edges(Lane& lane) {
+  lane.batch.take_new_runs(
+      [&](wire::Roots roots, std::uint64_t seed, std::uint32_t first, std::uint32_t last) {
+        if (roots.empty()) return;
+        std::uint64_t edges = 0;
+        for (std::uint32_t i = 0; i < lane.tasks; ++i)
+          edges ^= wire::edges_of(seed, lane.first_task + i, first, last);
+        acks_.add(roots, edges);
+      });
+}
+
+void Outbox::ship(Lane& lane) {
+  count_edges(lane);
+  lane.channel->send(
+      lane.batch.seal(lane.channel->header(wire::Kind::batch), lane.tasks == 1 ? lane.first_task : 0));
+}
+
+void Outbox::flush() {
+  std::erase_if(open_, [&](Lane* lane) {
+    if (!lane->batch.empty() && lane->channel->has_credit()) ship(*lane);
+    count_edges(*lane);
+    lane->listed = !lane->batch.empty();
+    return !lane->listed;
+  });
+  acks_.flush();
+}
+
+void Outbox::mark(const wire::Marker& marker) {
+  for (auto& [component, exit] : exits_) {
+    if (marker.type == wire::Marker::Type::round && !exit.in_cycle) continue;
+    for (Lane& lane : exit.lanes) {
+      if (!lane.batch.empty()) ship(lane);
+    }
+    for (transport::Channel& channel : exit.channels) {
+      wire::Buffer frame = wire::start_frame(channel.header(wire::Kind::marker));
+      frame.put(marker);
+      channel.send(std::move(frame));
+    }
+  }
+}
+
+void Outbox::accept_credit(const wire::Frame& frame) {
+  const std::uint32_t receiver = wire::header_of(frame.bytes).from;
+  const std::uint32_t component = layout_.executors().at(receiver).component;
+  const std::uint32_t rank = receiver - layout_.executors_of(component).front();
+  Exit& exit = exits_.at(component);
+  transport::Channel& channel = exit.channels[exit.published ? 0 : rank];
+  channel.accept(exit.published ? rank : 0, wire::body_of(frame).get<wire::Credit>());
+  if (channel.has_credit()) std::erase(blocking_, &channel);
+}
+
+Time Outbox::review(Time now) {
+  Time next = never;
+  std::erase_if(blocking_, [&](transport::Channel* channel) {
+    const bool was_behind = channel->is_behind();
+    next = std::min(next, channel->time_wait(now));
+    return channel->is_behind() && !was_behind;
+  });
+  return next;
+}
+
+}  // namespace gale::routing

@@ -1,0 +1,33 @@
+// One subscription as a sending executor sees it: its grouping, and the lanes to choose from.
+#pragma once
+
+#include <cstdint>
+#include <gale/value.hpp>
+#include <span>
+#include <vector>
+
+#include "routing/outbox.hpp"
+#include "topology/plan.hpp"
+
+namespace gale::routing {
+
+/// A custom grouping.
+class Chooser {
+ public:
+  virtual ~Chooser() = default;
+  /// The ranks of the receiving tasks, valid until the next call. May throw.
+  virtual std::span<const std::uint32_t> choose(std::uint32_t source_task, Values tuple) = 0;
+};
+
+struct Route {
+  std::uint16_t edge = 0;
+  topology::GroupingType grouping = topology::GroupingType::shuffle;
+  bool closes_cycle = false;
+  std::span<const std::uint32_t> key;
+  std::vector<Lane*> lanes;
+  Chooser* chooser = nullptr;
+  std::uint32_t turn = 0;           ///< A shuffle's next lane.
+  std::vector<std::uint64_t> uses;  ///< For partial_key, by lane.
+};
+
+}  // namespace gale::routing

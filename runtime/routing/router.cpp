@@ -1,0 +1,136 @@
+#include "routing/router.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "routing/groupings.hpp"
+#include "wire/pack.hpp"
+
+namespace gale::routing {
+namespace {
+
+using topology::GroupingType;
+
+/// What one executor may have on its way round a cycle, shared among the receivers.
+constexpr std::size_t cycle_budget = std::size_t{64} << 20U;
+
+void add_row(Outbox& outbox, Lane& lane, wire::Origin origin, wire::Roots roots, Values tuple,
+             std::size_t bound) {
+  outbox.add(lane, origin, roots, static_cast<std::uint32_t>(tuple.size()), bound,
+             [tuple](char* out) { return wire::pack(out, tuple); });
+}
+
+}  // namespace
+
+Router::Router(const topology::Layout& layout, std::uint32_t executor, Outbox& outbox,
+               const Choosers& choosers)
+    : layout_(layout),
+      component_(layout.component_of(layout.executors()[executor].first_task)),
+      outbox_(outbox) {
+  for (const topology::StreamPlan& stream : component_.streams) streams_.push_back({stream.fields.size()});
+  for (const topology::Connection& connection : layout.connections()) {
+    if (connection.from != layout.executors()[executor].component) continue;
+    for (const std::uint32_t edge : connection.edges) add_route(edge, connection, executor, choosers);
+  }
+}
+
+void Router::add_route(std::uint32_t edge, const topology::Connection& connection, std::uint32_t executor,
+                       const Choosers& choosers) {
+  const topology::Edge& plan = layout_.plan().edges[edge];
+  Stream& stream = streams_[plan.stream];
+  Route& route =
+      stream.routes.emplace_back(static_cast<std::uint16_t>(edge), plan.grouping, connection.closes_cycle);
+  stream.simple = stream.routes.size() == 1 && picks_one(plan.grouping) && !connection.closes_cycle;
+
+  const std::span<Lane> lanes = outbox_.lanes(connection);
+  const bool only_local =
+      plan.grouping == GroupingType::local_or_shuffle && std::ranges::any_of(lanes, &Lane::local);
+  for (Lane& lane : plan.grouping == GroupingType::global ? lanes.first(1) : lanes) {
+    if (lane.local || !only_local) route.lanes.push_back(&lane);
+  }
+  route.turn = static_cast<std::uint32_t>(executor % route.lanes.size());
+  if (plan.grouping == GroupingType::fields || plan.grouping == GroupingType::partial_key)
+    route.key = plan.key;
+  if (plan.grouping == GroupingType::partial_key) route.uses.resize(route.lanes.size());
+  if (plan.grouping == GroupingType::custom) route.chooser = choosers.at(edge).get();
+}
+
+[[gnu::flatten]] std::size_t Router::emit(std::uint32_t source_task, const gale_emit& emit,
+                                          wire::Roots roots) {
+  if (emit.stream >= streams_.size() || streams_[emit.stream].width != emit.width) [[unlikely]]
+    refuse_shape(emit);
+  Stream& stream = streams_[emit.stream];
+  const Values tuple = values_of(emit);
+  const std::size_t bound = wire::packed_bound(tuple);
+  if (!stream.simple || emit.direct_task != 0 || (emit.flags & GALE_EMIT_TARGETS) != 0) [[unlikely]] {
+    return emit_to_many(source_task, emit, roots, bound);
+  }
+  Route& route = stream.routes.front();
+  add_row(outbox_, pick(route, tuple), {route.edge, static_cast<std::uint16_t>(source_task)}, roots, tuple,
+          bound);
+  return 1;
+}
+
+[[gnu::noinline]] std::size_t Router::emit_to_many(std::uint32_t source_task, const gale_emit& emit,
+                                                   wire::Roots roots, std::size_t bound) {
+  chosen_.clear();
+  for (Route& route : streams_[emit.stream].routes) choose(route, source_task, emit);
+  for (const auto& [route, lane] : chosen_) {
+    if (!route->closes_cycle) continue;
+    const std::uint32_t receivers = layout_.component_of(lane->first_task).executors;
+    if (lane->channel->in_flight() > cycle_budget / receivers) {
+      throw Error("the cycle from '{}' back to '{}' is past its limit of 64 MiB waiting", component_.id,
+                  receiver_of(*route));
+    }
+  }
+
+  const bool list_targets = (emit.flags & GALE_EMIT_TARGETS) != 0;
+  if (list_targets) targets_.clear();
+  for (const auto& [route, lane] : chosen_) {
+    add_row(outbox_, *lane, {route->edge, static_cast<std::uint16_t>(source_task)}, roots, values_of(emit),
+            bound);
+    for (std::uint32_t i = 0; list_targets && i < lane->tasks; ++i) targets_.push_back(lane->first_task + i);
+  }
+  return chosen_.size();
+}
+
+void Router::choose(Route& route, std::uint32_t source_task, const gale_emit& emit) {
+  const std::uint32_t direct_rank = emit.direct_task - route.lanes.front()->first_task;
+  if (route.grouping == GroupingType::direct) {
+    if (emit.direct_task == 0) {
+      throw Error("'{}' subscribes with a direct grouping, so each emit must name a task",
+                  receiver_of(route));
+    }
+    if (direct_rank < route.lanes.size()) chosen_.emplace_back(&route, route.lanes[direct_rank]);
+  } else if (emit.direct_task != 0) {
+    throw Error("an emit names task {}, but '{}' does not subscribe with a direct grouping", emit.direct_task,
+                receiver_of(route));
+  } else if (route.grouping == GroupingType::all) {
+    for (Lane* lane : route.lanes) chosen_.emplace_back(&route, lane);
+  } else if (route.grouping == GroupingType::custom) {
+    for (const std::uint32_t rank : route.chooser->choose(source_task, values_of(emit))) {
+      if (rank >= route.lanes.size()) {
+        throw Error("the custom grouping chose rank {}, but '{}' has {} tasks", rank, receiver_of(route),
+                    route.lanes.size());
+      }
+      chosen_.emplace_back(&route, route.lanes[rank]);
+    }
+  } else {
+    chosen_.emplace_back(&route, &pick(route, values_of(emit)));
+  }
+}
+
+[[gnu::noinline]] void Router::refuse_shape(const gale_emit& emit) const {
+  if (emit.stream >= streams_.size())
+    throw Error("an emit is for a stream that '{}' does not declare", component_.id);
+  const topology::StreamPlan& stream = component_.streams[emit.stream];
+  throw Error("an emit has {} values, but stream '{}' has {} fields ({})", emit.width, stream.name,
+              stream.fields.size(), fmt::join(stream.fields, ", "));
+}
+
+const std::string& Router::receiver_of(const Route& route) const {
+  return layout_.plan().components[layout_.plan().edges[route.edge].to].id;
+}
+
+}  // namespace gale::routing

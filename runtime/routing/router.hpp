@@ -1,0 +1,58 @@
+// Turns one executor's emits into rows of its outbox's batches.
+#pragma once
+
+#include <cstdint>
+#include <gale/value.hpp>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "routing/outbox.hpp"
+#include "routing/route.hpp"
+#include "topology/layout.hpp"
+
+namespace gale::routing {
+
+inline Values values_of(const gale_emit& emit) {
+  return {static_cast<const Value*>(emit.values), emit.width};
+}
+
+/// An executor's custom groupings, by edge.
+using Choosers = std::map<std::uint32_t, std::unique_ptr<Chooser>>;
+
+class Router {
+ public:
+  Router(const topology::Layout& layout, std::uint32_t executor, Outbox& outbox, const Choosers& choosers);
+
+  /// Returns how many rows were added. If it throws, none was: Reject for a tuple past the limits,
+  /// and an Error for one that does not fit its stream or has no room in a cycle.
+  std::size_t emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots);
+
+  /// The tasks reached by the last emit that had GALE_EMIT_TARGETS.
+  [[nodiscard]] const std::vector<std::uint32_t>& targets() const { return targets_; }
+
+ private:
+  struct Stream {
+    std::size_t width = 0;
+    bool simple = false;  ///< One subscriber, which gets each tuple once, with no cycle to check.
+    std::vector<Route> routes;
+  };
+
+  void add_route(std::uint32_t edge, const topology::Connection& connection, std::uint32_t executor,
+                 const Choosers& choosers);
+  std::size_t emit_to_many(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots,
+                           std::size_t bound);
+  void choose(Route& route, std::uint32_t source_task, const gale_emit& emit);
+  [[noreturn]] void refuse_shape(const gale_emit& emit) const;
+  [[nodiscard]] const std::string& receiver_of(const Route& route) const;
+
+  const topology::Layout& layout_;
+  const topology::ComponentPlan& component_;
+  Outbox& outbox_;
+  std::vector<Stream> streams_;
+  std::vector<std::pair<const Route*, Lane*>> chosen_;
+  std::vector<std::uint32_t> targets_;
+};
+
+}  // namespace gale::routing

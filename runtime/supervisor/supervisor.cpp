@@ -1,0 +1,183 @@
+#include "supervisor/supervisor.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/log.hpp"
+#include "control/messages.hpp"
+#include "os/wait.hpp"
+#include "wire/frame.hpp"
+
+namespace gale::supervisor {
+namespace {
+
+using control::Phase;
+
+constexpr std::uint32_t most_silent_seconds = 10;
+constexpr std::uint32_t most_starting_seconds = 120;
+/// How long a failed topology's processes get to close. After a clean end they get the timeout.
+constexpr Duration closing_after_failure = 3s;
+
+control::CrashNote read_crash_note(const os::Path& file) {
+  const std::string bytes = std::filesystem::exists(file) ? os::read_file(file) : "";
+  return bytes.size() == sizeof(control::CrashNote) ? wire::Reader(bytes).get<control::CrashNote>()
+                                                    : control::CrashNote{};
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const topology::Layout& layout, storage::TopologyDirectory directory,
+                       std::string run_id, coordination::Store& store, const Clock& clock)
+    : layout_(layout),
+      directory_(std::move(directory)),
+      run_id_(std::move(run_id)),
+      store_(store),
+      clock_(clock),
+      reports_(network_, transport::Socket::Type::pull),
+      directives_(network_, transport::Socket::Type::publish),
+      endpoints_{reports_.bind(transport::fresh_ipc_address()),
+                 directives_.bind(transport::fresh_ipc_address())},
+      children_(layout.nodes()),
+      observation_{.nodes = std::vector<control::NodeState>(layout.nodes())},
+      tally_(layout) {
+  std::filesystem::remove_all(directory_.work());
+  os::make_private_directory(directory_.work() / "scratch");
+}
+
+Supervisor::~Supervisor() {
+  children_.clear();
+  std::error_code ignored;
+  std::filesystem::remove_all(directory_.work(), ignored);
+}
+
+Time Supervisor::step() {
+  take_reports();
+  follow_directive();
+  count_silence();
+  for (std::uint32_t node = 0; node < children_.size(); ++node) {
+    const Child& child = children_[node];
+    if (child.process) reap(node);
+    if (!child.process && directive_.phase != Phase::exit && directive_.deaths_seen >= child.awaited_death)
+      launch(node);
+  }
+  if (std::string text = control::encode(observation_); text != written_observation_) {
+    store_.set(coordination::observation_path(layout_.plan().name), text, coordination::Lifetime::ephemeral);
+    written_observation_ = std::move(text);
+  }
+  return std::min(next_second_, kill_at_);
+}
+
+void Supervisor::take_reports() {
+  while (const auto text = reports_.receive()) {
+    const auto report = control::decode<control::Report>(text->bytes);
+    Child& child = children_.at(report.node);
+    if (report.launch != child.launch) continue;
+    child.silent_seconds = 0;
+    observation_.nodes[report.node] = report.state;
+    tally_.record(report);
+  }
+}
+
+void Supervisor::follow_directive() {
+  bool due = false;
+  const auto record = store_.get(coordination::directive_path(layout_.plan().name));
+  if (record && record->version != directive_record_.version) {
+    directive_record_ = *record;
+    directive_ = control::decode<control::Directive>(record->text);
+    due = true;
+  }
+  // Sending can hide a new subscriber from the descriptor, so this ends with a look for one.
+  do {
+    if (std::exchange(due, false)) directives_.send_text(directive_record_.text);
+    while (const auto subscription = directives_.receive()) due |= subscription->bytes.starts_with('\1');
+  } while (due);
+
+  std::erase_if(observation_.deaths,
+                [&](const control::Death& death) { return death.number <= directive_.deaths_seen; });
+  if (directive_.phase == Phase::exit) {
+    const Duration allowed = directive_.failure.empty() ? layout_.plan().timeout + 1s : closing_after_failure;
+    kill_at_ = std::min(kill_at_, clock_.now() + allowed);
+  }
+  if (std::exchange(observation_.restarts, directive_.restarts) != directive_.restarts ||
+      clock_.now() >= kill_at_) {
+    for (const Child& child : children_) {
+      if (child.process) child.process->signal(SIGKILL);
+    }
+    for (std::uint32_t node = 0; node < children_.size(); ++node) forget(node);
+  }
+}
+
+// Silence is counted in steps rather than read from the clock, so that a machine that was suspended
+// does not have all its processes killed.
+void Supervisor::count_silence() {
+  if (clock_.now() < next_second_) return;
+  next_second_ = clock_.now() + 1s;
+  for (std::uint32_t node = 0; node < children_.size(); ++node) {
+    Child& child = children_[node];
+    const bool starting = observation_.nodes[node].endpoints.inbox.empty();
+    const std::uint32_t limit = starting ? most_starting_seconds : most_silent_seconds;
+    if (!child.process || ++child.silent_seconds <= limit) continue;
+    log::warning("{} was silent for {}s", layout_.node_name(node), limit);
+    child.process->signal(SIGKILL);
+  }
+}
+
+void Supervisor::reap(std::uint32_t node) {
+  Child& child = children_[node];
+  const std::optional<os::Exit> exit = child.process->try_wait();
+  if (!exit) return;
+  if (directive_.phase == Phase::exit) {
+    if (exit->signal != 0 || exit->status != 0)
+      log::warning("{} {} while closing", layout_.node_name(node), exit->describe());
+    child.process.reset();
+    return;
+  }
+  child.awaited_death = ++deaths_;
+  observation_.deaths.push_back({deaths_, node, exit->describe(), exit->signal == SIGKILL,
+                                 clock_.now() - child.started_at, read_crash_note(file_of(node, "crash"))});
+  forget(node);
+}
+
+void Supervisor::forget(std::uint32_t node) {
+  children_[node].process.reset();
+  children_[node].launch = 0;
+  if (directive_.phase != Phase::exit) observation_.nodes[node] = {};
+  tally_.retire(node);
+}
+
+void Supervisor::launch(std::uint32_t node) {
+  const control::Assignment assignment{.plan = layout_.plan(),
+                                       .node = node,
+                                       .launch = ++launches_,
+                                       .run_id = run_id_,
+                                       .supervisor = endpoints_,
+                                       .dead_letters = directory_.dead_letters(),
+                                       .scratch = directory_.work() / "scratch",
+                                       .crash_note = file_of(node, "crash")};
+  std::filesystem::remove(assignment.crash_note);
+  os::write_file(file_of(node, "json"), control::encode(assignment));
+  const os::Path program = os::program_directory() / (layout_.is_worker(node) ? "gale-worker" : "gale-acker");
+  children_[node] = {std::make_unique<os::Process>(std::vector<std::string>{program, file_of(node, "json")}),
+                     assignment.launch, clock_.now()};
+}
+
+os::Path Supervisor::file_of(std::uint32_t node, const char* extension) const {
+  std::string name = layout_.node_name(node);
+  std::ranges::replace(name, ' ', '-');
+  return directory_.work() / fmt::format("{}.{}", name, extension);
+}
+
+std::vector<pollfd> Supervisor::descriptors() const {
+  std::vector<pollfd> all{os::readable(reports_.descriptor()), os::readable(directives_.descriptor())};
+  for (const Child& child : children_) {
+    if (child.process) all.push_back(os::readable(child.process->exit_descriptor()));
+  }
+  return all;
+}
+
+bool Supervisor::is_done() const {
+  return directive_.phase == Phase::exit &&
+         std::ranges::none_of(children_, [](const Child& child) { return child.process != nullptr; });
+}
+
+}  // namespace gale::supervisor

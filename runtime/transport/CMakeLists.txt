@@ -1,0 +1,1 @@
+gale_layer(gale_os gale_wire gale_control PkgConfig::zmq)

@@ -1,0 +1,123 @@
+#include "transport/node.hpp"
+
+#include <malloc.h>
+
+#include <array>
+#include <csignal>
+
+#include "base/log.hpp"
+#include "control/messages.hpp"
+#include "os/files.hpp"
+
+namespace gale::transport {
+namespace {
+
+using control::Phase;
+
+void prepare_process() {
+  // A terminal or systemd signals the whole group, but it is the supervisor that stops a topology.
+  // Unlike an ignored signal, a handler is not inherited by what plugins start.
+  struct sigaction shrug{};
+  shrug.sa_handler = [](int) {};
+  shrug.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaction(number, &shrug, nullptr);
+  os::allow_many_descriptors();
+  // Frames come and go in bursts, and giving their pages back each time costs a fault per page.
+  ::mallopt(M_TRIM_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
+}
+
+}  // namespace
+
+Node::Node(const control::Assignment& assignment)
+    : layout_(assignment.plan),
+      carrier_(
+          network_, links_of(layout_, assignment.node), assignment.node,
+          {fresh_ipc_address(), fresh_ipc_address()},
+          [this](std::uint32_t executor, wire::Frame frame) { role_->deliver(executor, std::move(frame)); }),
+      switchboard_(layout_, assignment.node, carrier_),
+      directives_(network_, Socket::Type::subscribe),
+      reports_(network_, Socket::Type::push),
+      last_report_{assignment.node, assignment.launch} {
+  directives_.subscribe("");
+  directives_.connect(assignment.supervisor.publisher);
+  reports_.connect(assignment.supervisor.inbox);
+}
+
+void Node::serve(Role& role) {
+  role_ = &role;
+  const SteadyClock clock;
+  control::NodeState state{.endpoints = carrier_.endpoints()};
+  Time next_beat = clock.now();
+  bool directives_due = true;
+  while (true) {
+    if (directives_due) follow_directives();
+    const bool more = carrier_.receive(switchboard_);
+    Time deadline = role.step(state);
+    const Time now = clock.now();
+
+    if (state.ready != directive_->incarnation && role.is_ready()) {
+      if (carrier_.has_subscribers()) state.ready = directive_->incarnation;
+      // Executors share the publisher, so its descriptor cannot be waited on.
+      deadline = std::min(deadline, now + 1ms);
+    }
+    const bool beat = now >= next_beat;
+    if (beat) next_beat = now + 1s;
+    if (beat && directive_->phase == Phase::run) switchboard_.beat();
+    if (!switchboard_.fault().empty()) {
+      state.broken = directive_->incarnation;
+      state.broken_link = switchboard_.fault();
+    }
+    if (beat || state != last_report_.state) report(state);
+    if (directive_->phase == Phase::exit && role.has_closed()) break;
+
+    const auto [inbox, subscriber] = carrier_.descriptors();
+    std::array waited{os::readable(directives_.descriptor()), os::readable(doorbell_.descriptor()),
+                      os::readable(inbox), os::readable(subscriber)};
+    os::wait(waited, more ? now : std::min(deadline, next_beat));
+    directives_due = waited[0].revents != 0;
+    if (waited[1].revents != 0) static_cast<void>(doorbell_.answer());
+  }
+}
+
+void Node::follow_directives() {
+  while (const auto text = directives_.receive()) {
+    auto directive =
+        std::make_shared<const control::Directive>(control::decode<control::Directive>(text->bytes));
+    const bool includes_this_process = last_report_.node < directive->nodes.size() &&
+                                       directive->nodes[last_report_.node] == carrier_.endpoints();
+    if (!includes_this_process && directive->phase != Phase::exit) continue;
+    if (includes_this_process && directive->incarnation != directive_->incarnation) {
+      switchboard_.reset(directive->incarnation);
+      carrier_.connect(directive->incarnation, directive->nodes);
+    }
+    directive_ = std::move(directive);
+    role_->follow(directive_);
+  }
+}
+
+void Node::report(const control::NodeState& state) {
+  last_report_.state = state;
+  last_report_.executors = role_->figures();
+  reports_.send_text(control::encode(last_report_));
+}
+
+int run_node(int argc, char** argv, const std::function<void(const control::Assignment&, Node&)>& serve) {
+  const std::span arguments(argv, argc);
+  if (arguments.size() != 2 || arguments[1][0] == '-') {
+    log::error("{} is started by `gale`; see `gale --help`", arguments[0]);
+    return 2;
+  }
+  try {
+    prepare_process();
+    const auto assignment = control::decode<control::Assignment>(os::read_file(arguments[1]));
+    Node node(assignment);
+    serve(assignment, node);
+    return 0;
+  } catch (const std::exception& error) {
+    log::error("{}: {}", os::Path(arguments[0]).filename().string(), error.what());
+    return 1;
+  }
+}
+
+}  // namespace gale::transport

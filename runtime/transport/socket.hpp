@@ -1,0 +1,71 @@
+// ZeroMQ sockets as Gale uses them: they never block, drop at a high-water mark, linger or reconnect.
+// Credit bounds what they queue, and a new incarnation replaces a connection that broke.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "wire/buffer.hpp"
+
+namespace zmq {
+class context_t;
+class socket_t;
+}  // namespace zmq
+
+namespace gale::transport {
+
+/// One per process. It must outlive its sockets.
+class Network {
+ public:
+  Network();
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  ~Network();
+
+ private:
+  friend class Socket;
+  std::unique_ptr<zmq::context_t> context_;
+};
+
+/// A new `ipc` address in Linux's abstract namespace, where a socket leaves no file behind.
+std::string fresh_ipc_address();
+
+/// Any thread may use it, but only one that alone uses it may wait on its descriptor.
+class Socket {
+ public:
+  enum class Type : std::uint8_t { push, pull, publish, subscribe };
+
+  Socket(Network& network, Type type);
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+  ~Socket();
+
+  /// Returns the address to connect to. An `ipc` address admits only this user's processes.
+  std::string bind(const std::string& address);
+  void connect(const std::string& address);
+  void subscribe(std::string_view prefix);
+  /// Drops its connections, and all that is queued.
+  void reopen();
+
+  /// Hands the bytes over without a copy. They are dropped if the peer is gone.
+  void send(wire::Frame frame);
+  void send_text(std::string_view text);
+  /// A publisher receives each subscription, as the byte 1 and the prefix.
+  std::optional<wire::Frame> receive();
+
+  /// Becomes readable when something may have arrived since `receive` last gave nothing.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  Network& network_;
+  Type type_;
+  std::mutex mutex_;
+  std::unique_ptr<zmq::socket_t> socket_;
+  int descriptor_ = -1;
+};
+
+}  // namespace gale::transport

@@ -1,0 +1,2 @@
+gale_layer(gale_base)
+target_compile_definitions(gale_wire PUBLIC MSGPACK_NO_BOOST)

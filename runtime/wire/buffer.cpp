@@ -1,0 +1,24 @@
+#include "wire/buffer.hpp"
+
+#include <algorithm>
+#include <new>
+
+namespace gale::wire {
+
+void Buffer::grow(std::size_t bytes) {
+  const std::size_t used = size();
+  const std::size_t wanted = std::max(used + bytes, 2 * capacity());
+  auto* grown = static_cast<char*>(std::realloc(begin_, wanted));
+  if (grown == nullptr) throw std::bad_alloc();
+  begin_ = grown;
+  end_ = grown + used;
+  limit_ = grown + wanted;
+}
+
+Frame Buffer::release() && {
+  const std::string_view bytes = view();
+  end_ = limit_ = nullptr;
+  return {std::shared_ptr<void>(std::exchange(begin_, nullptr), std::free), bytes};
+}
+
+}  // namespace gale::wire

@@ -1,0 +1,54 @@
+// The ids that tracking rests on: roots, which name a tree, and edges, which name a tuple in it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace gale::wire {
+
+/// From the top: the spout task (14 bits), "last attempt" (1), a slot (17), its generation (32).
+/// Task ids start at 1, so a root is never 0.
+using Root = std::uint64_t;
+
+inline constexpr std::uint32_t max_slots = 1U << 17U;
+
+constexpr Root make_root(std::uint32_t task, std::uint32_t slot, std::uint32_t generation,
+                         bool last_attempt) {
+  return Root{task} << 50U | (last_attempt ? Root{1} << 49U : 0) | Root{slot} << 32U | generation;
+}
+constexpr std::uint32_t task_of(Root root) { return static_cast<std::uint32_t>(root >> 50U); }
+constexpr bool is_last_attempt(Root root) { return (root >> 49U & 1U) != 0; }
+constexpr std::uint32_t slot_of(Root root) { return static_cast<std::uint32_t>(root >> 32U) % max_slots; }
+constexpr std::uint32_t generation_of(Root root) { return static_cast<std::uint32_t>(root); }
+
+/// The roots that a tuple descends from: distinct, and none if it is not tracked.
+using Roots = std::span<const Root>;
+
+/// A bijection whose outputs look random (the finaliser of SplitMix64).
+constexpr std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27U) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31U;
+}
+
+/// The XOR of the edge ids of the rows [first, last) of a batch, as received by `task`.
+///
+/// A row's id is the XOR of a mixed value for each of its two boundaries. So ids take no bytes, are
+/// never 0, and cancel within a range, which costs the same however many rows it has.
+constexpr std::uint64_t edges_of(std::uint64_t seed, std::uint32_t task, std::uint32_t first,
+                                 std::uint32_t last) {
+  const std::uint64_t base = seed ^ std::uint64_t{task} << 32U;
+  return mix(base ^ first) ^ mix(base ^ last);
+}
+
+/// Seeds for batches, and other ids that must only differ.
+class IdSource {
+ public:
+  explicit IdSource(std::uint64_t seed) : state_(seed) {}
+  std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace gale::wire

@@ -1,0 +1,97 @@
+#include "worker/worker.hpp"
+
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/secrets.hpp"
+#include "os/random.hpp"
+#include "plugin/library.hpp"
+#include "topology/context.hpp"
+#include "worker/crash_handler.hpp"
+
+namespace gale::worker {
+namespace {
+
+std::string read_secret(std::string_view name) {
+  const char* folder = secure_getenv("GALE_SECRETS_DIR");
+  if (folder == nullptr) throw Error("the secret '{}' is needed, but GALE_SECRETS_DIR is not set", name);
+  std::string secret = os::read_file(os::Path(folder) / name);
+  while (secret.ends_with('\n') || secret.ends_with('\r')) secret.pop_back();
+  remember_secret(secret);
+  return secret;
+}
+
+}  // namespace
+
+Worker::Worker(const control::Assignment& assignment, transport::Node& node)
+    : dead_letters_(assignment.dead_letters, assignment.run_id),
+      services_{.layout = node.layout(),
+                .clock = clock_,
+                .outlet = node.outlet(),
+                .dead_letters = dead_letters_,
+                .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
+                  return plugin::load_component(use.file, use.name, kind);
+                },
+                .read_secret = read_secret,
+                .status_changed =
+                    [this, &node] {
+                      status_changed_ = true;
+                      node.doorbell().ring();
+                    },
+                .task_ranges = topology::task_ranges(assignment.plan),
+                .scratch = assignment.scratch,
+                .seed = os::random_bits()} {
+  install_crash_handler(assignment.crash_note);
+  for (std::uint32_t index = 0; index < node.layout().executors().size(); ++index) {
+    if (node.layout().executors()[index].worker != assignment.node) continue;
+    posts_.try_emplace(index, services_, index, node.network());
+  }
+}
+
+void Worker::follow(const std::shared_ptr<const control::Directive>& directive) {
+  for (auto& [index, post] : posts_) {
+    post.thread.executor().follow(directive);
+    if (!started_) post.thread.start();
+  }
+  started_ = true;
+}
+
+Time Worker::step(control::NodeState& state) {
+  if (status_changed_.exchange(false)) {
+    gather_statuses();
+    state.ended = all_.ended;
+    state.complete = all_.ended != 0 && all_.complete;
+    state.fatal = all_.fatal;
+  }
+  if (clock_.now() < next_look_) return next_look_;
+  for (auto& [index, post] : posts_) {
+    if (const executor::HostedTask* stuck = post.watchdog.look(post.thread.executor().call_watch())) {
+      die_of_stuck_call(post.thread.handle(), stuck->id);
+    }
+  }
+  next_look_ = clock_.now() + Watchdog::interval;
+  return next_look_;
+}
+
+void Worker::gather_statuses() {
+  all_ = {.started = true, .ended = ~0U, .complete = true, .closed = true, .fatal = all_.fatal};
+  for (const auto& [index, post] : posts_) {
+    const executor::Status status = post.thread.executor().status();
+    all_.started &= status.started;
+    all_.ended = std::min(all_.ended, status.ended);
+    all_.complete &= status.complete;
+    all_.closed &= status.closed;
+    if (all_.fatal.empty()) all_.fatal = status.fatal;
+  }
+}
+
+std::vector<control::ExecutorReport> Worker::figures() const {
+  std::vector<control::ExecutorReport> reports;
+  for (const auto& [index, post] : posts_) {
+    reports.push_back(post.thread.executor().figures());
+    reports.back().current_call = post.watchdog.still_for();
+  }
+  return reports;
+}
+
+}  // namespace gale::worker

@@ -1,0 +1,49 @@
+// A worker's wiring: its executors, their threads and the watchdog over them.
+#pragma once
+
+#include <map>
+
+#include "control/assignment.hpp"
+#include "executor/services.hpp"
+#include "storage/dead_letters.hpp"
+#include "transport/node.hpp"
+#include "worker/executor_thread.hpp"
+#include "worker/watchdog.hpp"
+
+namespace gale::worker {
+
+class Worker final : public transport::Role {
+ public:
+  Worker(const control::Assignment& assignment, transport::Node& node);
+
+  void deliver(std::uint32_t executor, wire::Frame frame) override {
+    posts_.at(executor).thread.post(std::move(frame));
+  }
+  void follow(const std::shared_ptr<const control::Directive>& directive) override;
+  Time step(control::NodeState& state) override;
+  [[nodiscard]] bool is_ready() const override { return all_.started; }
+  [[nodiscard]] bool has_closed() const override { return all_.closed; }
+  [[nodiscard]] std::vector<control::ExecutorReport> figures() const override;
+
+ private:
+  struct Post {
+    Post(const executor::Services& services, std::uint32_t index, transport::Network& network)
+        : thread(services, index, network), watchdog(services.layout.plan().timeout) {}
+
+    ExecutorThread thread;
+    Watchdog watchdog;
+  };
+
+  void gather_statuses();
+
+  SteadyClock clock_;
+  storage::DeadLetterWriter dead_letters_;
+  std::atomic<bool> status_changed_ = false;
+  executor::Services services_;
+  std::map<std::uint32_t, Post> posts_;
+  bool started_ = false;
+  executor::Status all_;  ///< What holds for every executor, and any one's fatal error.
+  Time next_look_;
+};
+
+}  // namespace gale::worker
