@@ -60,7 +60,7 @@ std::optional<Time> Backlog::turn_of(InputId next) const {
   const auto previous = inputs_.find(last_sent_);
   if (previous == inputs_.end() || !previous->second.suspect) return std::nullopt;
   if (last_sent_ > last_read_) return Time::max();
-  return *previous->second.read_at + (next == accused_ ? std::max(spacing_, quiet_before_accused) : spacing_);
+  return last_read_time_ + (next == accused_ ? std::max(spacing_, quiet_before_accused) : spacing_);
 }
 
 void Backlog::send_tick(std::string& outbox, std::string_view members) {
@@ -88,7 +88,7 @@ void Backlog::mark_read(InputId last, Time now) {
     settled_promptly_ = 0;
     if (tracked_) {
       input.held.touch();
-      input.read_at = now;
+      input.read_at = clock_;
       ++next;
     } else {
       input.held.ack();
@@ -97,6 +97,7 @@ void Backlog::mark_read(InputId last, Time now) {
     }
   }
   last_read_ = last;
+  last_read_time_ = now;
 }
 
 std::uint64_t Backlog::anchor(InputId id, Time now) {
@@ -150,8 +151,7 @@ InputId Backlog::find_culprit() {
   return culprit;
 }
 
-bool Backlog::child_lost(std::string_view reason, Time now) {
-  expire(now - timeout_);
+bool Backlog::child_lost(std::string_view reason) {
   const bool involved = in_hand() != no_input || (!empty() && inputs_.begin()->first <= last_read_);
   if (involved) withdraw(find_culprit()).fail(reason);
 
@@ -162,18 +162,16 @@ bool Backlog::child_lost(std::string_view reason, Time now) {
   heartbeats_.clear();
   probed_ = false;
   settled_promptly_ = unanswered_ = 0;
-  tidy(now);
+  age({});
   return involved;
 }
 
-void Backlog::expire(Time read_before) {
-  while (!empty() && inputs_.begin()->first <= last_read_ && inputs_.begin()->second.read_at <= read_before) {
-    withdraw(inputs_.begin()->first).fail("timed out: the child neither acked nor failed it");
+void Backlog::age(Duration passed) {
+  clock_ += passed;
+  const Duration read_before = clock_ - timeout_ - std::chrono::seconds(2);  // Gale has failed these.
+  while (!empty() && inputs_.begin()->first <= last_read_ && inputs_.begin()->second.read_at < read_before) {
+    withdraw(inputs_.begin()->first).fail("the child neither acked nor failed it");
   }
-}
-
-void Backlog::tidy(Time now) {
-  expire(now - 2 * timeout_);  // Gale has failed these long since.
   for (auto waiting = inputs_.upper_bound(last_read_); waiting != inputs_.end(); ++waiting) {
     if (waiting->second.read_at) waiting->second.held.touch();
   }

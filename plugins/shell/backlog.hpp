@@ -52,10 +52,10 @@ class Backlog {
 
   /// Fails the input to blame, if that is clear, and readies the others for a new child. False if no
   /// input can have had a part in it.
-  bool child_lost(std::string_view reason, Time now);
+  bool child_lost(std::string_view reason);
   /// Forgets inputs that timed out, and keeps waiting suspects from doing so. Call it a few times per
-  /// timeout.
-  void tidy(Time now);
+  /// timeout, and at least once a second.
+  void age(Duration passed);
 
   [[nodiscard]] bool empty() const { return inputs_.empty(); }
   /// Enough is queued for the child.
@@ -68,7 +68,7 @@ class Backlog {
   struct Input {
     Held held;
     std::string message;
-    std::optional<Time> read_at;  ///< By this child or an earlier one.
+    std::optional<Duration> read_at;  ///< On `clock_`, by this child or an earlier one.
     bool suspect = false;
   };
   using Inputs = std::map<InputId, Input>;
@@ -77,7 +77,6 @@ class Backlog {
 
   void mark_read(InputId last, Time now);
   void count_unread(const Input& input, int change);
-  void expire(Time read_before);
   [[nodiscard]] std::optional<Time> turn_of(InputId next) const;
   InputId find_culprit();
 
@@ -88,10 +87,12 @@ class Backlog {
   std::int64_t unread_ = 0;
   std::int64_t unread_bytes_ = 0;
   bool full_ = false;
+  Duration clock_{};  ///< The sum of what `age` was given.
 
   // About the present child.
   InputId last_sent_ = no_input;
   InputId last_read_ = no_input;
+  Time last_read_time_;
   std::deque<InputId> heartbeats_;  ///< For each one not answered, the input before it.
   bool probed_ = false;
   std::uint64_t settled_promptly_ = 0;  ///< In a row.

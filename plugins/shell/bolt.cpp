@@ -39,7 +39,6 @@ ShellBolt::ShellBolt(const Context& context)
 
 void ShellBolt::execute(const Tuple& in, Output& /*out*/) {
   if (child_.stopped()) child_.start();
-  finishing_ = false;
   members_.assign(origins_[in.input()]).append(std::to_string(in.source_task())).append(R"(,"tuple":)");
   kit::append_json(members_, Value::list(in.values()));
   backlog_.add(in.hold_queued(), members_);
@@ -53,19 +52,9 @@ void ShellBolt::tick(Output& /*out*/) {
   send(task_.now());
 }
 
-void ShellBolt::poll(Output& out) {
-  exchange(out);
-  if (finishing_) finish(out);
-}
-
-void ShellBolt::finish(Output& out) {
-  finishing_ = !backlog_.empty();
-  if (!finishing_) collect_last_emits(out);
-}
-
 /// A child may emit after its last ack, for a tick or, without tracking, with no ack at all. No held
 /// input keeps the run open for that, so this waits in place, for less than would count as stuck.
-void ShellBolt::collect_last_emits(Output& out) {
+void ShellBolt::finish(Output& out) {
   const Time deadline = task_.now() + timeout_ * 9 / 10;
   const auto answer_due = [&] { return child_.greeting() || backlog_.heartbeat_due(); };
   while (answer_due() || backlog_.child_may_be_working()) {
@@ -76,22 +65,23 @@ void ShellBolt::collect_last_emits(Output& out) {
     // Whether it is still working or just never acks, only its leaving can tell.
     if (!answer_due()) child_.dismiss();
     child_.wait(deadline);
-    exchange(out);
+    poll(out);
   }
 }
 
-void ShellBolt::exchange(Output& out) {
+void ShellBolt::poll(Output& out) {
   const Time now = task_.now();
   const bool dismissed = child_.dismissed();
   const auto handler = [&](std::string_view command, Value message) { receive(command, message, out, now); };
   if (const std::optional<Child::Loss> loss = child_.poll(out, std::cref(handler))) {
-    const bool involved = backlog_.child_lost(loss->reason(), now);
+    const bool involved = backlog_.child_lost(loss->reason());
     if (!dismissed) recover(*loss, involved);
     if (dismissed && !backlog_.empty()) child_.start();
   }
   if (now >= next_round_) {
-    next_round_ = now + std::min<Duration>(std::chrono::seconds(1), timeout_ / 4);
-    backlog_.tidy(now);
+    const Duration round = std::min<Duration>(std::chrono::seconds(1), timeout_ / 4);
+    next_round_ = now + round;
+    backlog_.age(round);  // Time without polls does not count, as it does not for Gale's timeouts.
     if (child_.listening() && !backlog_.heartbeat_due()) backlog_.send_heartbeat(child_.outbox());
   }
   task_.wake_at(next_round_);

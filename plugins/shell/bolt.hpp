@@ -28,14 +28,13 @@ class ShellBolt : public Bolt {
   void poll(Output& out);
   void tick(Output& out);
   void finish(Output& out);
+  void stop(Output& out) { finish(out); }
 
  private:
-  void exchange(Output& out);
   void receive(std::string_view command, Value message, const Output& out, Time now);
   void emit(Value message, const Output& out, Time now);
   void recover(const Child::Loss& loss, bool input_involved);
   void send(Time now);
-  void collect_last_emits(Output& out);
 
   Task task_;
   Duration timeout_;
@@ -52,7 +51,6 @@ class ShellBolt : public Bolt {
   int losses_ = 0;
   bool ever_acked_ = false;
   bool warned_of_anchor_ = false;
-  bool finishing_ = false;
 };
 
 }  // namespace gale::shell

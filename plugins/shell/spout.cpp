@@ -40,7 +40,8 @@ void ShellSpout::fail(Id id, std::string_view /*reason*/, SpoutOutput& /*out*/) 
 }
 
 Data ShellSpout::source(Id id) const {
-  return Data::map({{"id", kit::JsonReader().parse(ids_.json_of(id))}});
+  const std::string* json = ids_.json_of(id);
+  return json == nullptr ? Data() : Data::map({{"id", kit::JsonReader().parse(*json)}});
 }
 
 void ShellSpout::queue(Command command) {

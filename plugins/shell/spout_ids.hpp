@@ -39,10 +39,10 @@ class SpoutIds {
     return std::move(pending.mapped().json);
   }
 
-  /// "null" unless the id is in flight.
-  [[nodiscard]] std::string json_of(Id id) const {
+  /// Null unless the id is in flight.
+  [[nodiscard]] const std::string* json_of(Id id) const {
     const auto found = pending_.find(id);
-    return found == pending_.end() ? "null" : found->second.json;
+    return found == pending_.end() ? nullptr : &found->second.json;
   }
 
   void child_lost() { ++generation_; }

@@ -78,7 +78,7 @@ TEST_F(ShellBacklog, OnlyTheInputInHandIsBlamed) {
   answer(1);
   backlog.take(1, now).ack();
   answer(1);
-  EXPECT_TRUE(backlog.child_lost("died", now));
+  EXPECT_TRUE(backlog.child_lost("died"));
   EXPECT_THAT(ledger.verdicts, ElementsAre(Pair(1, GALE_OK), Pair(2, GALE_FAILED)));
   EXPECT_EQ(sent(), ".3.");
 }
@@ -86,7 +86,7 @@ TEST_F(ShellBacklog, OnlyTheInputInHandIsBlamed) {
 TEST_F(ShellBacklog, DyingWhileStartingOrOnATickBlamesNoInput) {
   add(1);
   sent();
-  EXPECT_FALSE(backlog.child_lost("died", now));
+  EXPECT_FALSE(backlog.child_lost("died"));
   EXPECT_EQ(sent(), ".1.");
   answer(2);
   backlog.take(1, now).ack();
@@ -94,7 +94,7 @@ TEST_F(ShellBacklog, DyingWhileStartingOrOnATickBlamesNoInput) {
   backlog.send_tick(outbox, "");
   add(1);
   sent();
-  EXPECT_FALSE(backlog.child_lost("died", now));
+  EXPECT_FALSE(backlog.child_lost("died"));
   EXPECT_THAT(ledger.verdicts, ElementsAre(Pair(1, GALE_OK)));
 }
 
@@ -102,7 +102,7 @@ TEST_F(ShellBacklog, SuspectsGoOneByOneUntilOneStandsAlone) {
   add(3);
   sent();
   answer(4);
-  EXPECT_TRUE(backlog.child_lost("died", now));
+  EXPECT_TRUE(backlog.child_lost("died"));
   EXPECT_THAT(ledger.verdicts, IsEmpty());
 
   EXPECT_EQ(sent(), ".1.");
@@ -111,7 +111,7 @@ TEST_F(ShellBacklog, SuspectsGoOneByOneUntilOneStandsAlone) {
   backlog.take(1, now).ack();
   EXPECT_EQ(sent(), "2.");
   answer(1);
-  backlog.child_lost("died", now);
+  backlog.child_lost("died");
   EXPECT_THAT(ledger.verdicts, ElementsAre(Pair(1, GALE_OK), Pair(2, GALE_FAILED)));
   EXPECT_EQ(sent(), ".3.");
 }
@@ -120,12 +120,12 @@ TEST_F(ShellBacklog, AChildThatCollectsInputsIsFedPastASuspect) {
   add(2);
   sent();
   answer(2);
-  backlog.child_lost("died", now);
+  backlog.child_lost("died");
   EXPECT_EQ(sent(), ".1.");
   answer(2);
   now += 1s;
   EXPECT_EQ(sent(), "2.");
-  backlog.child_lost("died", now);
+  backlog.child_lost("died");
   EXPECT_THAT(ledger.verdicts, ElementsAre(Pair(2, GALE_FAILED)));
 }
 
@@ -155,7 +155,7 @@ TEST_F(ShellBacklog, InputsThatAreNeverSettledAreForgotten) {
   add(2);
   sent();
   answer(2);
-  backlog.tidy(now + 1h);
+  backlog.age(1h);
   EXPECT_THAT(ledger.verdicts, ElementsAre(Pair(1, GALE_FAILED)));
 }
 

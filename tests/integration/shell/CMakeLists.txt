@@ -1,0 +1,1 @@
+gale_test(shell_integration gale_test_support)
