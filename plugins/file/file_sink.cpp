@@ -37,13 +37,13 @@ class FileSink final : public Sink {
   ~FileSink() override {
     if (beside_.empty() || ::flock(file_.get(), LOCK_EX) != 0) return;
     // Another writer's torn record is repaired by whoever comes next, and they need the note.
-    if (ledger_.read().end == 0 && ledger_.descriptor().status().st_nlink > 0) ::unlink(beside_.c_str());
+    if (ledger_.read().end == 0 && !ledger_.was_removed()) ::unlink(beside_.c_str());
   }
 
   bool write(std::string_view records, std::span<const std::size_t> /*ends*/) override {
     if (!ledger_.descriptor() || was_moved()) open();
     const Lock lock(inherited_ || !regular_ ? ledger_.descriptor() : file_, Lock::Wait::yes);
-    if (!beside_.empty() && ledger_.descriptor().status().st_nlink == 0) open_ledger();
+    if (!beside_.empty() && ledger_.was_removed()) open_ledger();
     Note note = ledger_.read();
     if (regular_) repair(note);
 

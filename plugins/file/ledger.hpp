@@ -65,6 +65,12 @@ class Ledger {
 
   [[nodiscard]] const Descriptor& descriptor() const { return file_; }
 
+  /// Other writers then have a new ledger under its name, or none.
+  [[nodiscard]] bool was_removed() const {
+    Status status{};
+    return ::fstat(file_.get(), &status) != 0 || status.st_nlink == 0;
+  }
+
   [[nodiscard]] Note read() const {
     Note note;
     return ::pread(file_.get(), &note, sizeof note, 0) == sizeof note ? note : Note{};

@@ -26,6 +26,16 @@ std::vector<Found> readable_files(const std::string& pattern) {
   return files;
 }
 
+/// A plan cannot tell that a path is a named pipe, so Gale restarts this task as if it could rewind.
+void refuse_second_reading(const Context& context, const Found& pipe) {
+  if (context.facts()["guarantee"].text() == "at-most-once") return;
+  const std::string mark = std::string(context.facts()["scratch"].text()) + "/pipe-" +
+                           std::to_string(context.task_id()) + "-" + std::to_string(pipe.status.st_ino);
+  if (::mkdir(mark.c_str(), S_IRWXU) != 0 && errno == EEXIST) {
+    throw Fatal("input was lost with a worker, and the pipe '" + pipe.path + "' can be read only once");
+  }
+}
+
 class ReadOnce final : public Schedule {
  public:
   ReadOnce(const Context& context, Reading& reading)
@@ -38,9 +48,10 @@ class ReadOnce final : public Schedule {
     for (Found& file : readable_files(path)) {
       const Share share =
           Share::of(std::hash<std::string>{}(file.path), context.task_index(), context.task_count());
+      if (share.rank == 0 && S_ISFIFO(file.status.st_mode)) refuse_second_reading(context, file);
       const bool regular = S_ISREG(file.status.st_mode);
       if (share.rank == 0 || (regular && std::cmp_less(share.next_own(0), file.status.st_size))) {
-        waiting_.push_back({std::move(file), share});
+        waiting_.emplace_back(std::move(file), share);
       }
     }
   }

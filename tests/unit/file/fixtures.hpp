@@ -16,7 +16,7 @@ namespace gale::file {
 using Strings = std::vector<std::string>;
 
 class InFolder : public testing::Test {
- protected:
+ public:
   InFolder() { EXPECT_NE(::mkdtemp(folder_.data()), nullptr); }
   ~InFolder() override { std::filesystem::remove_all(folder_); }
 

@@ -1,0 +1,1 @@
+gale_test(file_run gale_test_support)
