@@ -1,0 +1,1 @@
+gale_test(cli gale_test_support)
