@@ -1,5 +1,6 @@
 #include "csv_header.hpp"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -82,14 +83,39 @@ CsvHeader header_of(const Row& row) {
   return header;
 }
 
+/// The cells below the header in the column of one field, unless they are empty.
+Names samples_of(const Rows& rows, const CsvHeader& header, std::size_t field) {
+  const std::size_t column = header.columns[field];
+  Names cells;
+  for (const Row& row : rows) {
+    if (row.separator != header.separator || row.begin < header.end || column >= row.width) continue;
+    if (!row.cells[column].empty()) cells.push_back(row.cells[column]);
+  }
+  return cells;
+}
+
+/// A spreadsheet may save a date as a count of days, which would pass for epoch milliseconds.
+void refuse_day_numbers(const Rows& rows, const CsvHeader& header, const RecordFormat& format) {
+  const auto is_day_number = [](const std::string& cell) {
+    return cell.size() == 5 && cell >= "30000" && cell < "60000" &&
+           std::ranges::all_of(cell, absl::ascii_isdigit);
+  };
+  for (std::size_t i = 0; i < format.fields.size(); ++i) {
+    if (format.fields[i].type != FieldType::time || !format.time_format.empty()) continue;
+    const Names cells = samples_of(rows, header, i);
+    if (cells.empty() || !std::ranges::all_of(cells, is_day_number)) continue;
+    throw Fatal("column '" + format.fields[i].name + "' holds numbers such as " + cells.front() +
+                ", which look like a spreadsheet's day numbers: save them as dates, or if they are epoch "
+                "milliseconds, declare the field as int");
+  }
+}
+
 Decimal decimal_of(const Rows& rows, const CsvHeader& header, std::span<const FieldSpec> fields) {
   std::set<Decimal> shown;
-  for (const Row& row : rows) {
-    if (row.separator != header.separator || row.begin < header.end) continue;
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      const bool numeric = fields[i].type == FieldType::real || fields[i].type == FieldType::integer;
-      if (!numeric || header.columns[i] >= row.width) continue;
-      if (const auto decimal = decimal_shown_by(row.cells[header.columns[i]])) shown.insert(*decimal);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].type != FieldType::real && fields[i].type != FieldType::integer) continue;
+    for (const std::string& cell : samples_of(rows, header, i)) {
+      if (const auto decimal = decimal_shown_by(cell)) shown.insert(*decimal);
     }
   }
   if (shown.size() == 1) return *shown.begin();
@@ -115,7 +141,6 @@ std::optional<CsvHeader> find_declared(const Rows& rows, std::span<const FieldSp
         }
         header.columns.push_back(matches[i].front());
       }
-      header.decimal = decimal_of(rows, header, fields);
       return header;
     }
     if (least_missing.empty() || missing.size() < least_missing.size()) {
@@ -168,8 +193,8 @@ std::optional<CsvHeader> guess(const Rows& rows, bool final) {
 
 }  // namespace
 
-std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines,
-                                         std::span<const FieldSpec> fields, bool final) {
+std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines, const RecordFormat& format,
+                                         bool final) {
   Rows rows;
   for (const char separator : {',', ';', '\t', '|'}) {
     std::ranges::move(split_rows(lines, separator), std::back_inserter(rows));
@@ -185,7 +210,12 @@ std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines,
   std::ranges::stable_sort(rows, [](const Row& a, const Row& b) {
     return std::tie(a.begin, b.width) < std::tie(b.begin, a.width);
   });
-  return fields.empty() ? guess(rows, final) : find_declared(rows, fields, final);
+  if (format.fields.empty()) return guess(rows, final);
+  std::optional<CsvHeader> header = find_declared(rows, format.fields, final);
+  if (!header) return {};
+  refuse_day_numbers(rows, *header, format);
+  header->decimal = decimal_of(rows, *header, format.fields);
+  return header;
 }
 
 }  // namespace gale::kit

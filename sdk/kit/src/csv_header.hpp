@@ -20,7 +20,7 @@ struct CsvHeader {
 /// With declared `fields`, the header is the first row that holds them all. Without, it is the row
 /// whose columns most later rows have. Returns nothing if the lines are all blank, or if they do
 /// not tell and are not `final`. Throws Fatal, with the cause, if there is no header.
-std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines,
-                                         std::span<const FieldSpec> fields, bool final);
+std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines, const RecordFormat& format,
+                                         bool final);
 
 }  // namespace gale::kit

@@ -26,7 +26,7 @@ bool CsvReader::find_header(LineSplitter& lines) {
     head_bytes_ += line.flaw == Flaw::too_large ? max_record_bytes : line.text.size();
   }
   if (!full() && lines.flow() == LineSplitter::Flow::flowing) return false;
-  auto found = find_csv_header(head_, fields_, full() || lines.flow() == LineSplitter::Flow::ended);
+  auto found = find_csv_header(head_, format_, full() || lines.flow() == LineSplitter::Flow::ended);
   if (!found) {
     if (full()) throw Fatal("there is no header row in the first " + std::to_string(head_.size()) + " lines");
     return false;
@@ -37,7 +37,7 @@ bool CsvReader::find_header(LineSplitter& lines) {
   for (std::size_t i = 0; i < header_.end; ++i) lines.next(line);
   row_ = std::make_unique<CsvRow>(header_.separator);
   converter_.assume(header_.decimal);
-  values_.resize(fields_.empty() ? header_.names.size() * 2 : fields_.size());
+  values_.resize(format_.fields.empty() ? header_.names.size() * 2 : format_.fields.size());
   return true;
 }
 
@@ -110,7 +110,7 @@ Values CsvReader::parse(std::string_view text) {
     throw Reject("the header has " + std::to_string(header_.names.size()) + " columns, but this row has " +
                  std::to_string(cells.size()));
   }
-  if (fields_.empty()) {
+  if (format_.fields.empty()) {
     for (std::size_t i = 0; i < header_.names.size(); ++i) {
       values_[2 * i] = header_.names[i];
       values_[(2 * i) + 1] = cells[i];

@@ -11,7 +11,7 @@ namespace gale::kit {
 
 class CsvReader final : public RecordReader {
  public:
-  explicit CsvReader(const RecordFormat& format) : fields_(format.fields), converter_(format) {}
+  explicit CsvReader(const RecordFormat& format) : format_(format), converter_(format) {}
 
   bool next(LineSplitter& lines, Record& record) override;
   Values parse(std::string_view text) override;
@@ -30,7 +30,7 @@ class CsvReader final : public RecordReader {
   bool give_first_line(LineSplitter& lines, Record& record);
   bool skip_rest_of_row(LineSplitter& lines);
 
-  std::vector<FieldSpec> fields_;
+  RecordFormat format_;
   FieldConverter converter_;
   std::vector<std::string> head_;  // the lines in which the header is sought
   std::size_t head_bytes_ = 0;

@@ -64,6 +64,18 @@ void LineSplitter::learn_ending(std::size_t fresh) {
   scanned_ = begin_;
 }
 
+/// Called when no ending was found. True if the text turns out to have lone CRs for endings.
+bool LineSplitter::adopt_cr() {
+  constexpr std::size_t sample = std::size_t{1} << 20U;
+  if (line_ > 0 || terminator_ == '\r' || (flow_ != Flow::ended && rest().size() < sample)) return false;
+  if (rest().substr(0, sample).find('\r') == std::string_view::npos) return false;
+  terminator_ = '\r';
+  ending_unknown_ = false;
+  scanned_ = begin_;
+  validate(begin_);
+  return true;
+}
+
 void LineSplitter::skip_to_ending() {
   const std::size_t found = rest().find(terminator_);
   skipping_ = found == std::string_view::npos;
@@ -95,6 +107,7 @@ void LineSplitter::inspect(Record& line) {
 }
 
 bool LineSplitter::next_unterminated(Record& line) {
+  if (adopt_cr()) return next(line);
   scanned_ = end_;
   const bool too_large = rest().size() > max_record_bytes + byte_order_mark.size() + 1;
   const bool last = flow_ == Flow::ended && !rest().empty() && (line_ > 0 || rest() != byte_order_mark);

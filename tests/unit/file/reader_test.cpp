@@ -65,6 +65,10 @@ TEST_F(Reader, TasksReadEachLineExactlyOnce) {
       const bool unterminated = n == 1 && !lines.back().empty() && round % 2 == 0;
       text += lines.back() + (unterminated ? "" : random() % 2 == 0 ? "\n" : "\r\n");
     }
+    if (round % 7 == 0) {
+      std::erase(text, '\r');
+      std::ranges::replace(text, '\n', '\r');
+    }
     write("in", text);
     std::ranges::sort(lines);
     ASSERT_EQ(read_shared(1 + (round % 5), 1 + (random() % 100)), lines) << text;

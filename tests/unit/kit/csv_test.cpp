@@ -65,6 +65,12 @@ TEST(Csv, ANumberThatTheFileDoesNotExplainIsRefused) {
               ElementsAre(HasSubstr(R"("1.250" is ambiguous)")));
 }
 
+TEST(Csv, DayNumbersAreNotTakenForMilliseconds) {
+  EXPECT_THAT([] { read_csv("a\n45322\n45323\n", R"({"a":"time"})"); },
+              ThrowsMessage<Fatal>(HasSubstr("day numbers")));
+  EXPECT_THAT(read_csv("a\n1000\n45323\n", R"({"a":"time"})"), ElementsAre("[1000]", "[45323]"));
+}
+
 TEST(Csv, QuotedNewlinesAreKeptAndCounted) {
   EXPECT_THAT(read_csv("a,b\n\"x\r\n\n\"\"y\"\"\",1\n5\" disk,2\n3\n"),
               ElementsAre(R"(["x\r\n\n\"y\"","1"])", R"(["5\" disk","2"])",

@@ -19,6 +19,12 @@ TEST(Lines, KeepsEmptyLinesAndALastLineWithoutNewline) {
   EXPECT_THAT(read_lines(""), IsEmpty());
 }
 
+TEST(Lines, ALoneCrEndsALineOnlyInTextWithoutLf) {
+  EXPECT_THAT(read_lines("a\r\r\xFF\rb"),
+              ElementsAre(R"(["a"])", R"([""])", StartsWith("line 3:"), R"(["b"])"));
+  EXPECT_THAT(read_lines("10%\r20%\n"), ElementsAre(R"(["10%\r20%"])"));
+}
+
 TEST(Lines, DropsAByteOrderMark) {
   EXPECT_THAT(read_lines("\uFEFFx\n"), ElementsAre(R"(["x"])"));
   EXPECT_THAT(read_lines("\uFEFF"), IsEmpty());

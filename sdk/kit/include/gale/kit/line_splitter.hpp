@@ -35,7 +35,8 @@ class LineSplitter {
  public:
   enum class Flow : std::uint8_t { flowing, paused, ended };
 
-  /// Lines end in LF or CRLF. With `bare_cr`, if the first line ends in a lone CR then all do.
+  /// Lines end in LF or CRLF, or in a lone CR if the first MiB has those and no LF. With `bare_cr`,
+  /// a lone CR before the first LF is enough.
   explicit LineSplitter(bool bare_cr = false) : ending_unknown_(bare_cr) {}
 
   std::span<char> room();
@@ -88,6 +89,7 @@ class LineSplitter {
   static void inspect(Record& line);
   bool next_unterminated(Record& line);
   void learn_ending(std::size_t fresh);
+  bool adopt_cr();
   void skip_to_ending();
   void validate(std::size_t fresh);
 
