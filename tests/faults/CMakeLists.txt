@@ -1,0 +1,1 @@
+gale_test(faults gale_test_trial)

@@ -1,0 +1,1 @@
+gale_test(engine gale_test_trial)

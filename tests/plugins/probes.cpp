@@ -1,0 +1,15 @@
+// The plugins with which tests watch the engine and make things go wrong.
+#include "plugins/ledger.hpp"
+#include "plugins/relays.hpp"
+#include "plugins/trouble.hpp"
+#include "plugins/values.hpp"
+
+namespace probes = gale::probes;
+
+GALE_PLUGIN(gale::spout<probes::Ledger>("ledger"), gale::bolt<probes::Witness>("witness"),
+            gale::bolt<probes::Gather>("gather"), gale::bolt<probes::Relay>("relay"),
+            gale::bolt<probes::Tag>("tag"), gale::bolt<probes::Parity>("parity"),
+            gale::bolt<probes::Aim>("aim"), gale::bolt<probes::Laps>("laps"),
+            gale::bolt<probes::Ticker>("ticker"), gale::bolt<probes::Trouble>("trouble"),
+            gale::bolt<probes::Make>("make"), gale::bolt<probes::Spell>("spell"),
+            gale::grouping<probes::Bits>("bits"))

@@ -1,0 +1,171 @@
+#include "plugins/trial.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+namespace gale::test {
+namespace {
+
+/// Empty if the process is gone.
+std::string first_line_of(const os::Path& file) {
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  return line;
+}
+
+os::Path folder_of(pid_t process) { return os::Path("/proc") / std::to_string(process); }
+
+}  // namespace
+
+void Trial::start(const std::string& topology, const Words& config, const Launch& launch) {
+  box.write("trial.yaml", "name: trial\nx-print: &print {path: '-', format: lines}\n" + topology);
+  Words arguments{"run", "trial.yaml", "--plugins", GALE_PROBES, "--summary", "summary.json"};
+  for (const std::string& setting : config) arguments.insert(arguments.end(), {"-c", "topology." + setting});
+  gale.emplace(box, arguments, launch);
+}
+
+void Trial::start_example(const std::string& file, Words flags) {
+  flags.insert(flags.begin(), {"run", GALE_SOURCE_DIR "/topologies/" + file, "--summary", "summary.json"});
+  gale.emplace(box, flags);
+}
+
+void Trial::finish(int status) {
+  result = gale->wait();
+  EXPECT_EQ(result.status, status) << result.err;
+}
+
+void Trial::run(const std::string& topology, const Words& config, int status) {
+  start(topology, config);
+  finish(status);
+}
+
+void Trial::await(const std::function<bool()>& condition) {
+  // An exception ends the test from within a helper too.
+  if (eventually([&] { return !gale->is_running() || condition(); }) && gale->is_running()) return;
+  throw std::runtime_error("the run never got to what was awaited:\n" + gale->err());
+}
+
+void Trial::await_lines(std::size_t count) {
+  await([&] { return occurrences(gale->out(), "\n") >= count; });
+}
+
+pid_t Trial::process_of(std::string node) const {
+  std::ranges::replace(node, ' ', '-');
+  for (const pid_t process : gale->processes()) {
+    if (occurrences(first_line_of(folder_of(process) / "cmdline"), node + ".json") > 0) return process;
+  }
+  return 0;
+}
+
+pid_t Trial::worker_with(const std::string& thread) const {
+  for (const pid_t process : gale->processes("gale-worker")) {
+    if (std::ranges::count(threads_of(process), thread) > 0) return process;
+  }
+  return 0;
+}
+
+void Trial::kill_process(pid_t process) {
+  if (process <= 0) throw std::runtime_error("there is no process to kill:\n" + gale->err());
+  const auto deaths = [&] { return occurrences(gale->err(), "was killed by SIGKILL"); };
+  const std::size_t before = deaths();
+  os::check(::kill(process, SIGKILL), "kill");
+  ASSERT_TRUE(eventually([&] { return deaths() > before; })) << gale->err();
+}
+
+void Trial::stop_at_once() {
+  EXPECT_TRUE(eventually([&] {
+    gale->signal(SIGINT);
+    return !gale->is_running();
+  }));
+  finish(1);
+}
+
+std::vector<Numbers> Trial::rows() const {
+  std::vector<Numbers> all;
+  for (const std::string& line : lines_of(result.out)) {
+    std::istringstream cells(line);
+    all.emplace_back(std::istream_iterator<std::int64_t>(cells), std::istream_iterator<std::int64_t>());
+  }
+  return all;
+}
+
+Numbers Trial::sorted_column(std::size_t index) const {
+  Numbers column;
+  for (const Numbers& row : rows()) column.push_back(row.at(index));
+  std::sort(column.data(), column.data() + column.size());
+  return column;
+}
+
+std::int64_t Trial::figure(const std::string& component, const std::string& name) const {
+  return parse_json(box.read("summary.json"))["components"][component][name].integer();
+}
+
+void Trial::expect_untroubled() const {
+  EXPECT_THAT(result.err, testing::HasSubstr(" 0 failures, 0 dead letters"));
+  for (const char* sign : {"killed", "stuck", "silent", "exited"}) {
+    EXPECT_THAT(result.err, testing::Not(testing::HasSubstr(sign)));
+  }
+}
+
+std::vector<Entry> Trial::journal(const std::string& event) const {
+  std::string text = box.read("journal");
+  text.resize(text.rfind('\n') + 1);
+  std::vector<Entry> entries;
+  std::istringstream lines(text);
+  Entry entry;
+  for (std::int64_t time = 0; lines >> entry.event >> entry.task >> entry.value >> entry.token >> time;) {
+    std::getline(lines.ignore(), entry.text);
+    entry.time = std::chrono::nanoseconds(time);
+    if (event.empty() || entry.event == event) entries.push_back(entry);
+  }
+  EXPECT_TRUE(lines.eof()) << "the journal is damaged";
+  return entries;
+}
+
+Numbers numbers_below(std::int64_t count, int copies) {
+  Numbers numbers;
+  for (std::int64_t number = 0; number < count; ++number) numbers.insert(numbers.end(), copies, number);
+  return numbers;
+}
+
+Numbers without_repeats(Numbers sorted) {
+  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
+  return sorted;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+std::vector<std::string> threads_of(pid_t process) {
+  std::vector<std::string> names;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(folder_of(process) / "task", gone), end; thread != end;
+       thread.increment(gone)) {
+    names.push_back(first_line_of(thread->path() / "comm"));
+  }
+  return names;
+}
+
+std::map<std::string, std::int64_t> word_totals(const Sandbox& box, const std::string& file) {
+  std::istringstream counted(
+      run_shell(box, "export LC_ALL=C; tr -s '[:space:]' '\\n' <" + file + " | grep . | sort | uniq -c").out);
+  std::map<std::string, std::int64_t> totals;
+  std::string word;
+  for (std::int64_t total = 0; counted >> total >> word;) totals[word] = total;
+  return totals;
+}
+
+std::map<std::string, std::int64_t> last_totals(std::string_view output) {
+  std::map<std::string, std::int64_t> totals;
+  for (const Data& line : parse_json_lines(output)) {
+    totals[std::string(line["word"].text())] = line["count"].integer();
+  }
+  return totals;
+}
+
+}  // namespace gale::test

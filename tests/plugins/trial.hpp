@@ -1,0 +1,77 @@
+// A fixture for one `gale run` of a topology that may use the probes, and for what it leaves behind.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "support/gale.hpp"
+
+namespace gale::test {
+
+using Numbers = std::vector<std::int64_t>;
+
+/// A line of the probes' journal.
+struct Entry {
+  std::string event;
+  std::int64_t task = 0;
+  std::int64_t value = 0;
+  std::int64_t token = 0;
+  std::chrono::nanoseconds time{};
+  std::string text;
+};
+
+class Trial : public testing::Test {
+ protected:
+  /// `topology` has no name, and is run as "trial". Each of `config` is KEY=VALUE, less "topology.".
+  /// In it, the options `*print` make a file bolt write tab-separated lines to standard output.
+  void start(const std::string& topology, const Words& config = {}, const Launch& launch = {});
+  /// The same for a file in topologies/, with `flags` as they are.
+  void start_example(const std::string& file, Words flags);
+  /// Waits for the end, and checks the exit status.
+  void finish(int status = 0);
+  void run(const std::string& topology, const Words& config = {}, int status = 0);
+  /// Waits, and fails the test if the run ends first.
+  void await(const std::function<bool()>& condition);
+  void await_lines(std::size_t count);
+
+  /// The process of "worker 0" or "acker 1"; 0 while there is none.
+  [[nodiscard]] pid_t process_of(std::string node) const;
+  /// The worker that has the thread, such as "in[1]"; 0 while there is none.
+  [[nodiscard]] pid_t worker_with(const std::string& thread) const;
+  /// Sends SIGKILL to a process of this run, and waits until Gale has logged its death.
+  void kill_process(pid_t process);
+
+  /// Signals until the run ends, since two signals in quick succession count as one.
+  void stop_at_once();
+
+  // After `finish`:
+  [[nodiscard]] std::vector<Numbers> rows() const;
+  [[nodiscard]] Numbers sorted_column(std::size_t index = 0) const;
+  [[nodiscard]] std::int64_t figure(const std::string& component, const std::string& name) const;
+  [[nodiscard]] std::vector<Data> letters() const { return dead_letters(box, "trial"); }
+  /// Nothing failed, and no process was replaced.
+  void expect_untroubled() const;
+
+  /// The entries so far for one event, or for all.
+  [[nodiscard]] std::vector<Entry> journal(const std::string& event = "") const;
+
+  Sandbox box;
+  std::optional<Gale> gale;
+  Result result;
+};
+
+/// 0 to `count` - 1, each `copies` times.
+Numbers numbers_below(std::int64_t count, int copies = 1);
+Numbers without_repeats(Numbers sorted);
+std::size_t occurrences(std::string_view text, std::string_view part);
+std::vector<std::string> threads_of(pid_t process);
+
+/// What coreutils count in a text file of the sandbox.
+std::map<std::string, std::int64_t> word_totals(const Sandbox& box, const std::string& file);
+/// The last total of each word in the word count example's output.
+std::map<std::string, std::int64_t> last_totals(std::string_view output);
+
+}  // namespace gale::test
