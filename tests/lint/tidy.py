@@ -2,9 +2,11 @@
 
 Most of its time goes on library headers, so a folder's sources are checked as one file. They are pasted
 together rather than included, since some checks look only at the main file. A folder that does not
-compile that way, as when two files give a private helper one name, is checked file by file.
+compile that way, as when two files give a private helper one name, is checked file by file. One
+that has passed is not checked again until something that it includes changes.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -53,15 +55,30 @@ def paste(files: list[Path], unit: Path) -> list[str]:
     return [origin for _, origin in lines]
 
 
+def fingerprint(unit: Path, flags: list[str]) -> str:
+    """Of all that a verdict depends on: the unit with everything it includes, the checks and the tool."""
+    digest = hashlib.sha256(Path(".clang-tidy").read_bytes() + Path(__file__).read_bytes())
+    digest.update(" ".join(flags).encode())
+    # With -fdirectives-only, comments and macros stay as they were written.
+    for command in (["clang-tidy-19", "--version"], ["g++", "-E", "-fdirectives-only", *flags, str(unit)]):
+        result = subprocess.run(command, capture_output=True, check=False)
+        digest.update(result.stdout if result.returncode == 0 else os.urandom(16))
+    return digest.hexdigest()
+
+
 def check(files: list[Path], flags: list[str], build: Path) -> str:
     """The findings in some files of one folder; empty if there are none."""
     folder = files[0].parent
     unit = build / "lint" / folder / "unit.cpp"
     origins = paste(files, unit)
+    passed = unit.with_name(fingerprint(unit, flags) + ".passed")
+    if passed.exists():
+        return ""
     own_headers = f"--header-filter=/{re.escape(str(folder))}/[^/]*$"
     command = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy", own_headers, str(unit), "--", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
+        passed.touch()
         return ""
     if "error: redefinition of" in result.stdout or "is ambiguous" in result.stdout:
         sources = [file for file in files if file.suffix in (".c", ".cpp")]
