@@ -1,1 +1,1 @@
-gale_test(engine gale_test_trial)
+gale_test(engine_integration gale_test_trial)
