@@ -83,7 +83,8 @@ def check(files: list[Path], flags: list[str], build: Path) -> str:
     if "error: redefinition of" in result.stdout or "is ambiguous" in result.stdout:
         sources = [file for file in files if file.suffix in (".c", ".cpp")]
         if len(sources) > 1:
-            return "".join(check([source], flags, build) for source in sources)
+            parts = [[source] for source in sources] + [[file for file in files if file not in sources]]
+            return "".join(check(part, flags, build) for part in parts if part)
     findings = re.sub(re.escape(str(unit)) + r":(\d+)", lambda at: origins[int(at[1]) - 1], result.stdout)
     return findings or f"clang-tidy failed on {folder}:\n{result.stderr}"
 
