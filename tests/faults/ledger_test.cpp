@@ -3,47 +3,10 @@
 #include <random>
 #include <set>
 
-#include "plugins/trial.hpp"
+#include "faults/audited.hpp"
 
 namespace gale::test {
 namespace {
-
-class Audited : public Trial {
- protected:
-  struct Audit {
-    Numbers acked;  ///< Values, sorted.
-    std::vector<Entry> failures;
-    std::set<std::int64_t> unjudged;  ///< Tokens.
-  };
-
-  /// Checks that no emit has two verdicts, that each came to the task that emitted, and that all of
-  /// an acked tree's leaves were done before.
-  [[nodiscard]] Audit audit(int leaves) const {
-    Audit found;
-    std::map<std::int64_t, std::int64_t> task_of_pending;
-    std::map<std::int64_t, int> done;
-    for (const Entry& entry : journal()) {
-      if (entry.event == "emit") task_of_pending[entry.token] = entry.task;
-      if (entry.event == "done") ++done[entry.token];
-      if (entry.event != "ack" && entry.event != "fail") continue;
-      const auto pending = task_of_pending.extract(entry.token);
-      if (!pending || pending.mapped() != entry.task ||
-          (entry.event == "ack" && done[entry.token] != leaves)) {
-        ADD_FAILURE() << "a false " << entry.event << " of " << entry.value << ", token " << entry.token
-                      << ", with " << done[entry.token] << " leaves done";
-        break;
-      }
-      entry.event == "ack" ? found.acked.push_back(entry.value) : found.failures.push_back(entry);
-    }
-    for (const auto& [token, task] : task_of_pending) found.unjudged.insert(token);
-    std::ranges::sort(found.acked);
-    return found;
-  }
-
-  static std::string ledger(const std::string& options) {
-    return "spouts: [{id: in, plugin: ledger, parallelism: 2, numTasks: 3, options: " + options + "}]";
-  }
-};
 
 // In each of these, the leaves are acked from a thread of the bolt's own.
 class Scenario1NoEarlyAckAndOneVerdict : public Audited, public testing::WithParamInterface<int> {
@@ -164,70 +127,6 @@ TEST_F(Scenario3NoFalseAckAndNoHang, WhenProcessesAreKilledAtRandomAlsoDuringRec
     if (random() % 4 == 0) await_acks();
   }
   stop_and_audit(killed);
-}
-
-using Pending = Audited;
-
-TEST_F(Pending, ASpoutTaskHasAsManyTuplesUnderWayAsItsLimitAndNoMore) {
-  run(ledger("{count: 300}") + "\nbolts: [{id: leaf, plugin: witness, from: in, options: {delay: 5ms}}]",
-      {"workers=2", "max.spout.pending=7"});
-  std::map<std::int64_t, int> pending;
-  int most = 0;
-  for (const Entry& entry : journal()) {
-    if (entry.event != "done") most = std::max(most, pending[entry.task] += entry.event == "emit" ? 1 : -1);
-  }
-  EXPECT_EQ(most, 7);
-  EXPECT_EQ(audit(1).acked, numbers_below(300));
-}
-
-class Resending : public Audited {
- protected:
-  Audit fail_with(const std::string& spout, const std::string& trouble, int status = 0) {
-    run(ledger(spout) + "\nbolts: [{id: bad, plugin: trouble, from: in, options: " + trouble + "}]",
-        {"workers=2", "max.attempts=4", "message.timeout.secs=0.6"}, status);
-    return audit(0);
-  }
-
-  void expect_cause(const std::string& does, const std::string& cause) {
-    const Audit found = fail_with("{count: 30}", "{on: [3, 4, 5], times: 1, does: " + does + "}");
-    EXPECT_EQ(found.acked, numbers_below(30));
-    ASSERT_EQ(found.failures.size(), 3);
-    for (const Entry& failure : found.failures) {
-      EXPECT_EQ(failure.text, cause);
-      EXPECT_EQ(failure.task, 2 + (failure.value % 3));
-    }
-  }
-};
-
-TEST_F(Resending, TheTaskThatEmittedHearsAnExceptionsText) {
-  expect_cause("throw", "failed in bad[1]: no luck");
-}
-
-TEST_F(Resending, TheTaskThatEmittedHearsOfADroppedHandle) {
-  expect_cause("drop", "failed in bad[1]: a held input was dropped without an ack");
-}
-
-TEST_F(Resending, TheTaskThatEmittedHearsOfATimeoutNeverSooner) {
-  expect_cause("keep", "timed out in bad[1] after 0.6s");
-  std::map<std::int64_t, std::chrono::nanoseconds> held_at;
-  for (const Entry& tried : journal("tried")) held_at[tried.value] = tried.time;
-  for (const Entry& failure : journal("fail")) {
-    EXPECT_GE(failure.time - held_at.at(failure.value), std::chrono::milliseconds(600));
-  }
-}
-
-TEST_F(Resending, ASpoutsOwnResendsCountAsAttempts) {
-  const Audit found = fail_with("{count: 30}", "{on: [8], does: throw}", 3);
-  EXPECT_EQ(found.failures.size(), 3);
-  EXPECT_EQ(found.acked, numbers_below(30)) << "a dead letter is acked at its source";
-  EXPECT_EQ(letters().at(0)["attempts"].integer(), 4);
-}
-
-TEST_F(Resending, WhatASpoutDoesNotResendIsNotReplayedAndIsCountedInTheLastLine) {
-  const Audit found = fail_with("{count: 30, resend: false}", "{on: [8, 9], does: throw}");
-  EXPECT_EQ(found.acked.size(), 28);
-  EXPECT_EQ(journal("tried").size(), 2);
-  EXPECT_THAT(lines_of(result.err).back(), testing::HasSubstr("2 failures"));
 }
 
 }  // namespace

@@ -103,5 +103,30 @@ bolts: [{id: bad, plugin: trouble, from: in, options: {does: segfault, on: [50]}
   EXPECT_EQ(letters().at(0)["tuple"]["value"].integer(), 50);
 }
 
+class WithNoTupleToBlame : public Trial {
+ protected:
+  void expect_end(const std::string& trouble, int status, const std::string& cause) {
+    run(R"(
+spouts: [{id: in, plugin: generate, options: {count: 100}}]
+bolts: [{id: bad, plugin: trouble, from: in, options: )" +
+            trouble + "}]",
+        {"workers=2"}, status);
+    EXPECT_THAT(result.err, HasSubstr(cause));
+    EXPECT_THAT(letters(), testing::IsEmpty());
+  }
+};
+
+TEST_F(WithNoTupleToBlame, ACrashAtEachStartExitsWith2) {
+  expect_end("{does: segfault, at: start}", 2, "keeps dying; the last time: crashed in bad[1]");
+}
+
+TEST_F(WithNoTupleToBlame, ACrashAtEachFinishExitsWith1) {
+  expect_end("{does: segfault, at: finish}", 1, "keeps dying; the last time: crashed in bad[1]");
+}
+
+TEST_F(WithNoTupleToBlame, AnExceptionAtTheFinishExitsWith1) {
+  expect_end("{does: throw, at: finish}", 1, "bad[1]: no luck");
+}
+
 }  // namespace
 }  // namespace gale::test

@@ -18,6 +18,7 @@ class Trouble : public PassingBolt {
     d.required<std::string>("does", "What goes wrong.")
         .choices({"throw", "reject", "fatal", "unavailable", "keep", "drop", "segfault", "overflow", "abort",
                   "exit", "hang"});
+    d.option<std::string>("at", "input", "When.").choices({"input", "start", "finish"});
     d.optional<Data>("on", "A list of values of the first field. Default: any.");
     d.optional<Data>("except", "A list of values that are spared.");
     d.option<int>("times", INT32_MAX, "How often this instance does it for one value.");
@@ -28,21 +29,28 @@ class Trouble : public PassingBolt {
       : journal_(c),
         task_(c.task()),
         does_(c.option<std::string>("does")),
+        at_(c.option<std::string>("at")),
         on_(c.option<Data>("on")),
         except_(c.option<Data>("except")),
         times_(c.option<int>("times")),
         lasting_(c.has("lasting") ? c.option<Duration>("lasting") : Duration::max()),
-        message_(c.option<std::string>("message")) {}
+        message_(c.option<std::string>("message")) {
+    if (at_ == "start") misbehave(0);
+  }
 
   void execute(const Tuple& in, Output& out) {
     const Value& value = in.values().front();
     const std::int64_t number = value.is(GALE_INT) ? value.integer() : 0;
-    if ((on_.is_null() || lists(on_, value)) && !lists(except_, value) && is_due(number)) {
-      journal_.write("tried", number, 0, message_);
-      misbehave(in);
+    if (at_ == "input" && (on_.is_null() || lists(on_, value)) && !lists(except_, value) && is_due(number)) {
+      misbehave(number);
+      if (does_ == "keep") kept_.push_back(in.hold());
+      if (does_ == "drop") static_cast<void>(in.hold());
     } else {
       out.emit_values(in.values());
     }
+  }
+  void finish(Output& /*out*/) {
+    if (at_ == "finish") misbehave(0);
   }
 
  private:
@@ -54,14 +62,13 @@ class Trouble : public PassingBolt {
     return ++tries_[number] <= times_ && task_.now() - first_time_ < lasting_;
   }
 
-  void misbehave(const Tuple& in) {
+  void misbehave(std::int64_t number) {
+    journal_.write("tried", number, 0, message_);
     task_.log(GALE_DEBUG, message_);
     if (does_ == "throw") throw std::runtime_error(message_);
     if (does_ == "reject") throw Reject(message_);
     if (does_ == "fatal") throw Fatal(message_);
     if (does_ == "unavailable") throw Unavailable(message_);
-    if (does_ == "keep") kept_.push_back(in.hold());
-    if (does_ == "drop") static_cast<void>(in.hold());
     if (does_ == "segfault") write_to_forbidden_page();
     if (does_ == "overflow") descend(SIZE_MAX);
     if (does_ == "abort") std::abort();
@@ -80,6 +87,7 @@ class Trouble : public PassingBolt {
   Journal journal_;
   Task task_;
   std::string does_;
+  std::string at_;
   Data on_;
   Data except_;
   int times_;

@@ -91,6 +91,18 @@ bolts: [{id: out, plugin: file, from: [in, lost], options: *print}]
   EXPECT_EQ(result.out, "");
 }
 
+// Eight bytes are what an eventfd would take, had one of the worker's been given that descriptor.
+TEST_F(Running, AClosedStandardOutputFailsTheRun) {
+  box.write("t.yaml", R"(
+name: t
+spouts: [{id: in, plugin: generate, options: {values: [1234567]}}]
+bolts: [{id: out, plugin: file, from: in, options: {path: '-', format: lines}}]
+)");
+  result = run_shell(box, R"(exec "$GALE" run t.yaml >&-)");
+  EXPECT_THAT(result.status, testing::AnyOf(1, 2));
+  EXPECT_THAT(result.err, HasSubstr("Bad file descriptor"));
+}
+
 TEST_F(Running, OnlyNewDeadLettersExitWith3) {
   const std::string rejecting = R"(
 bolts: [{id: bad, plugin: trouble, from: in, options: {does: reject, on: [5]}}]

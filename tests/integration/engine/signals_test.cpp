@@ -66,14 +66,31 @@ TEST_P(FirstSignal, DrainsUntrackedTuplesToo) {
 INSTANTIATE_TEST_SUITE_P(Each, FirstSignal, testing::Values(SIGINT, SIGTERM),
                          [](const auto& signal) { return os::signal_name(signal.param); });
 
-TEST_F(Signals, LittleIsQueuedBehindASlowBoltSoThatStoppingIsQuick) {
-  start_behind("plugin: relay, options: {delay: 10ms}");
+class StoppingBehindA10msBolt : public Signals, public testing::WithParamInterface<int> {};
+
+// A queue should hold about a tenth of a second of work, which is ten tuples here.
+TEST_P(StoppingBehindA10msBolt, IsQuickBecauseLittleIsQueued) {
+  const int hops = GetParam();
+  std::string topology = "spouts: [{id: in, plugin: generate}]\nbolts:\n";
+  std::string last = "in";
+  for (int hop = 0; hop < hops; ++hop) {
+    const std::string from = std::exchange(last, "fast" + std::to_string(hop));
+    topology.append("  - {plugin: relay, id: ").append(last).append(", from: ").append(from).append("}\n");
+  }
+  start(topology + "  - {id: out, plugin: file, from: slow, options: *print}\n" +
+            "  - {id: slow, plugin: relay, options: {delay: 10ms}, from: " + last + "}",
+        {"workers=2"});
+  await_lines(100);
   gale->signal(SIGINT);
-  await([&] { return occurrences(gale->err(), "stopping") > 0; });
+  ASSERT_TRUE(eventually([&] { return occurrences(gale->err(), "stopping") > 0; }));
   const std::int64_t done = std::ssize(lines_of(gale->out()));
+  box.write("hurry", "");
   expect_drained();
-  EXPECT_LT(figure("in", "emitted") - done, 200);
+  EXPECT_LT(figure("in", "emitted") - done, 100 * (hops + 1));
 }
+
+INSTANTIATE_TEST_SUITE_P(FastBoltsBetween, StoppingBehindA10msBolt, testing::Values(0, 6),
+                         testing::PrintToStringParamName());
 
 TEST_F(Signals, ASecondStopsARunThatCannotDrain) {
   start_behind("plugin: trouble, options: {does: unavailable, on: [100]}");
