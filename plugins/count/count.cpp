@@ -4,8 +4,6 @@
 #include <gale/kit/key_hash.hpp>
 #include <gale/plugin.hpp>
 
-#include "short_text.hpp"
-
 namespace gale::count {
 namespace {
 
@@ -21,11 +19,10 @@ class Totals {
       ++found->second.count;
       return false;
     }
-    auto& [kept, total] = found != totals_.end() ? *found : *totals_.emplace(Key(key), Total{}).first;
-    total = {total.count + 1, true};
-    changed_.push_back(kept);
-    return changed_.size() == 1;
+    return add_first_change(key);
   }
+
+  void prefetch(const Key& key) const { totals_.prefetch(key); }
 
   template <class Visit>
   void take_changes(Visit visit) {
@@ -38,12 +35,28 @@ class Totals {
 
  private:
   struct Total {
-    std::int64_t count = 0;
-    bool changed = false;
+    std::int64_t count : 63 = 0;
+    bool changed : 1 = false;
   };
+
+  template <class View>
+  [[gnu::noinline]] bool add_first_change(View key) {
+    auto& [kept, total] = *totals_.try_emplace(key).first;
+    ++total.count;
+    total.changed = true;
+    changed_.push_back(kept);
+    return changed_.size() == 1;
+  }
 
   absl::flat_hash_map<Key, Total, Lookup...> totals_;
   std::vector<Key> changed_;
+};
+
+using kit::ShortText;
+
+/// Keys that reach one task share the top bits of their routing hash, so tables use another.
+struct ByWords {
+  std::size_t operator()(const ShortText& key) const { return absl::HashOf(key.words()[0], key.words()[1]); }
 };
 
 /// Finds a Data by a view of an equal value.
@@ -87,13 +100,25 @@ class Count : public Bolt {
     row_.resize(key_.size() + 1);
   }
 
-  void execute(const Tuple& in, Output& /*out*/) {
-    if (key_.size() == 1 && in[key_[0]].is(GALE_STRING) && in[key_[0]].size <= ShortText::longest) {
-      if (words_.add(ShortText(in.text(key_[0])))) schedule();
-      return;
+  [[gnu::flatten]] void execute(const Tuple& in, Output& /*out*/) {
+    if (key_.size() == 1) {
+      const Value& key = in[key_.front()];
+      if (key.is(GALE_STRING) && key.size <= ShortText::longest) {
+        arrived_.emplace_back(key.text());
+        return;
+      }
     }
-    for (std::size_t i = 0; i < key_.size(); ++i) row_[i] = in[key_[i]];
-    if (others_.add(Value::list(Values(row_).first(key_.size())))) schedule();
+    add_other(in);
+  }
+
+  // Counting a batch's words together lets their cache misses overlap.
+  [[gnu::flatten]] void end_batch() {
+    constexpr std::size_t ahead = 12;
+    for (std::size_t i = 0; i < arrived_.size(); ++i) {
+      if (i + ahead < arrived_.size()) words_.prefetch(arrived_[i + ahead]);
+      if (words_.add(arrived_[i])) schedule();
+    }
+    arrived_.clear();
   }
 
   void poll(Output& out) { emit_changes(out); }
@@ -101,7 +126,12 @@ class Count : public Bolt {
   void stop(Output& out) { emit_changes(out); }
 
  private:
-  void schedule() { task_.wake_at(task_.now() + interval_); }
+  [[gnu::noinline]] void add_other(const Tuple& in) {
+    for (std::size_t i = 0; i < key_.size(); ++i) row_[i] = in[key_[i]];
+    if (others_.add(Value::list(Values(row_).first(key_.size())))) schedule();
+  }
+
+  [[gnu::noinline]] void schedule() { task_.wake_at(task_.now() + interval_); }
 
   void emit_changes(Output& out) {
     try {
@@ -119,7 +149,8 @@ class Count : public Bolt {
   Duration interval_;
   std::vector<Field> key_;
   std::vector<Value> row_;
-  Totals<ShortText> words_;
+  std::vector<ShortText> arrived_;
+  Totals<ShortText, ByWords> words_;
   Totals<Data, ByValue, ByValue> others_;
 };
 

@@ -1,6 +1,8 @@
 // `split`: one tuple for each word of a text.
 #include <gale/plugin.hpp>
 
+#include "words.hpp"
+
 namespace {
 
 class Split : public gale::Bolt {
@@ -17,17 +19,19 @@ class Split : public gale::Bolt {
       : text_(c.has("field") ? c.field(c.option<std::string>("field")) : c.first_field()) {}
 
   void execute(const gale::Tuple& in, gale::Output& out) {
-    const std::string_view text = in.text(text_);
-    std::size_t start = 0;
-    for (std::size_t i = 0; i <= text.size(); ++i) {
-      if (i < text.size() && text[i] != ' ' && (text[i] < '\t' || text[i] > '\r')) continue;
-      if (i > start) out.emit(text.substr(start, i - start));
-      start = i + 1;
-    }
+    gale::Value* next = words_.data();
+    const auto emit_words = [&] { out.emit_rows({words_.data(), std::exchange(next, words_.data())}, 1); };
+    gale::split::for_each_word(in.text(text_), [&](std::string_view word) {
+      *next++ = word;
+      if (next == words_.end()) [[unlikely]]
+        emit_words();
+    });
+    emit_words();
   }
 
  private:
   gale::Field text_;
+  std::array<gale::Value, 128> words_;
 };
 
 }  // namespace

@@ -24,10 +24,15 @@ Remembered& remembered() {
 std::string mask_url_passwords(std::string text) {
   for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
     const std::size_t start = at + 3;
-    const std::string_view authority =
-        std::string_view(text).substr(start, text.find_first_of("/ \t\r\n\"", start) - start);
-    const std::size_t colon = authority.find(':');
-    const std::size_t host = authority.rfind('@');
+    const std::string_view url =
+        std::string_view(text).substr(start, text.find_first_of(" \t\r\n\"", start) - start);
+    const std::size_t colon = url.find(':');
+    const std::size_t slash = url.find('/');
+    if (colon >= slash) continue;
+    // Passwords are often pasted with a '/' unescaped. Digits before one are a port, though.
+    const bool has_port = url.find_first_not_of("0123456789", colon + 1) == slash || url.starts_with('[');
+    const std::size_t in_authority = url.substr(0, slash).rfind('@');
+    const std::size_t host = in_authority != std::string::npos || has_port ? in_authority : url.rfind('@');
     if (host != std::string::npos && colon < host) text.replace(start + colon + 1, host - colon - 1, mask);
   }
   return text;

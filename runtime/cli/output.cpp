@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "control/data_json.hpp"
 #include "topology/spelling.hpp"
 
 namespace gale::cli {
@@ -33,11 +32,6 @@ std::string counted(std::size_t count, const char* noun) {
 }
 
 Flag json_flag() { return {"json", "", "Print JSON."}; }
-
-std::string format_json(Value value, bool indented) {
-  return control::to_json_value(value).dump(indented ? 2 : -1, ' ', false,
-                                            control::Json::error_handler_t::replace);
-}
 
 void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print(stderr, "{}\n", note);

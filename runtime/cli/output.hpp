@@ -18,8 +18,6 @@ std::string format_table(const Table& rows, const std::string& indent = "");
 std::string counted(std::size_t count, const char* noun);
 
 Flag json_flag();
-/// On one line, or indented.
-std::string format_json(Value value, bool indented);
 
 void print_notes(const std::vector<std::string>& notes);
 

@@ -2,6 +2,8 @@
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
+#include <gale/kit/json.hpp>
+
 #include "base/secrets.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
@@ -34,8 +36,8 @@ std::vector<std::string> option_row(const OptionSpec& option) {
   if (option.minimum) help += " At least " + topology::format_minimum(option) + ".";
   if (option.secret) help += " Secret.";
   const std::string unset = option.required ? "required" : "-";
-  return {option.name, std::string(name_of(option.type)),
-          fallback.is_null() ? unset : format_json(fallback, false), help};
+  return {option.name, std::string(name_of(option.type)), fallback.is_null() ? unset : kit::to_json(fallback),
+          help};
 }
 
 std::string plugin_page(const PluginSpec& plugin) {
@@ -100,7 +102,7 @@ int show_plugins(const Arguments& arguments) {
   if (arguments.has("json")) {
     std::vector<Data> facts(plugins.size());
     std::ranges::transform(plugins, facts.begin(), plugin_facts);
-    fmt::print("{}\n", format_json(Data::list(std::move(facts)), true));
+    fmt::print("{}\n", kit::to_json(Data::list(std::move(facts))));
   } else if (named) {
     Names pages(plugins.size());
     std::ranges::transform(plugins, pages.begin(), plugin_page);

@@ -6,7 +6,7 @@
 #include "base/secrets.hpp"
 #include "cli/arguments.hpp"
 #include "cli/output.hpp"
-#include "os/descriptor.hpp"
+#include "os/files.hpp"
 #include "topology/diagnostics.hpp"
 #include "topology/spelling.hpp"
 
@@ -88,6 +88,7 @@ int report(const char* prefix, const std::exception& error, int status) {
 
 int run_program(const std::vector<std::string>& words) {
   try {
+    os::reserve_standard_streams();
     const int status = dispatch(words);
     os::check(std::fflush(stdout), "cannot write to standard output");
     return status;

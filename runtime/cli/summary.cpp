@@ -1,8 +1,7 @@
 #include "cli/summary.hpp"
 
 #include <algorithm>
-
-#include "cli/output.hpp"
+#include <gale/kit/json.hpp>
 
 namespace gale::cli {
 
@@ -25,9 +24,8 @@ std::string summary_json(const topology::Plan& plan, const std::vector<control::
                                                            {"failed", counts.failed},
                                                            {"dead_lettered", counts.dead_lettered}}));
   }
-  return format_json(Data::map({{"guarantee", name_of(plan.guarantee)},
-                                {"components", Data::map(std::move(figures))}}),
-                     true) +
+  return kit::to_json(Data::map(
+             {{"guarantee", name_of(plan.guarantee)}, {"components", Data::map(std::move(figures))}})) +
          '\n';
 }
 

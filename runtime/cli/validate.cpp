@@ -2,10 +2,14 @@
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
+#include <gale/kit/json.hpp>
+
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/topology_flags.hpp"
 #include "topology/guarantee.hpp"
+#include "topology/layout.hpp"
+#include "topology/spelling.hpp"
 
 namespace gale::cli {
 namespace {
@@ -37,6 +41,29 @@ std::string describe_input(const Plan& plan, const Edge& edge) {
                      name_of(edge.grouping), detail.empty() ? "" : ": " + detail);
 }
 
+/// For each worker, its executors: "green[3-4]".
+std::vector<Names> placement_of(const Plan& plan) {
+  const topology::Layout layout(plan);
+  std::vector<Names> workers(plan.workers);
+  for (const topology::Placement& executor : layout.executors()) {
+    const std::string last =
+        executor.tasks > 1 ? fmt::format("-{}", executor.first_task + executor.tasks - 1) : "";
+    workers[executor.worker].push_back(
+        fmt::format("{}[{}{}]", plan.components[executor.component].id, executor.first_task, last));
+  }
+  return workers;
+}
+
+std::string describe_placement(const Plan& plan) {
+  if (plan.workers == 1) return "";
+  Table rows{{"WORKER", "EXECUTORS", "WITH TASKS"}};
+  for (const Names& executors : placement_of(plan)) {
+    rows.push_back(
+        {std::to_string(rows.size() - 1), std::to_string(executors.size()), topology::listed(executors)});
+  }
+  return format_table(rows) + '\n';
+}
+
 void print_plan(const Plan& plan) {
   std::vector<Names> inputs(plan.components.size());
   for (const Edge& edge : plan.edges) inputs[edge.to].push_back(describe_input(plan, edge));
@@ -54,11 +81,11 @@ void print_plan(const Plan& plan) {
   for (const Edge& edge : plan.edges) {
     if (!inputs[edge.to].empty()) add_row(edge.to);
   }
-  fmt::print("Topology '{}' is valid: {}, {}, {}, {}.\n\n{}\n{}\n", plan.name,
+  fmt::print("Topology '{}' is valid: {}, {}, {}, {}.\n\n{}\n{}{}\n", plan.name,
              counted(plan.workers, "worker"), counted(plan.ackers, "acker"),
              counted(total(plan, &ComponentPlan::executors), "executor"),
              counted(total(plan, &ComponentPlan::tasks), "task"), format_table(rows),
-             absl::StrJoin(topology::guarantee_lines(plan), "\n"));
+             describe_placement(plan), absl::StrJoin(topology::guarantee_lines(plan), "\n"));
 }
 
 Data component_facts(const ComponentPlan& component, std::vector<Data> inputs) {
@@ -91,6 +118,8 @@ Data plan_facts(const Plan& plan) {
     components.emplace_back(component.id, component_facts(component, std::move(inputs[i])));
     if (plan.ackers > 0 && !component.cannot_rewind.empty()) weakened_by.push_back(component.id);
   }
+  std::vector<Data> placement;
+  for (const Names& executors : placement_of(plan)) placement.push_back(Data::list_of(executors));
   return Data::map({{"name", plan.name},
                     {"guarantee", name_of(plan.guarantee)},
                     {"weakened_by", Data::list_of(weakened_by)},
@@ -98,6 +127,7 @@ Data plan_facts(const Plan& plan) {
                     {"ackers", plan.ackers},
                     {"executors", total(plan, &ComponentPlan::executors)},
                     {"tasks", total(plan, &ComponentPlan::tasks)},
+                    {"placement", Data::list(std::move(placement))},
                     {"components", Data::map(std::move(components))}});
 }
 
@@ -105,7 +135,7 @@ int validate(const Arguments& arguments) {
   const LoadedTopology loaded = load_topology(arguments);
   print_notes(loaded.notes);
   if (arguments.has("json")) {
-    fmt::print("{}\n", format_json(plan_facts(loaded.plan), true));
+    fmt::print("{}\n", kit::to_json(plan_facts(loaded.plan)));
   } else {
     print_plan(loaded.plan);
   }

@@ -9,17 +9,13 @@ Json to_json_value(Value value) {
     case GALE_FLOAT: return value.real();
     case GALE_STRING:
     case GALE_BYTES: return value.bytes();
-    case GALE_LIST: {
-      Json list = Json::array();
-      for (const Value& item : value.items()) list.push_back(to_json_value(item));
-      return list;
-    }
+    case GALE_LIST:
     case GALE_MAP: {
-      Json map = Json::object();
-      const Values items = value.items();
-      for (std::size_t i = 0; i < items.size(); i += 2) {
-        map[std::string(items[i].text())] = to_json_value(items[i + 1]);
-      }
+      Json items = Json::array();
+      for (const Value& item : value.items()) items.push_back(to_json_value(item));
+      if (value.is(GALE_LIST)) return items;
+      Json map;
+      map["map"] = std::move(items);
       return map;
     }
     default: return nullptr;
@@ -37,8 +33,10 @@ Data from_json_value(const Json& json) {
     return Data::list(std::move(items));
   }
   if (!json.is_object()) return {};
+  const Json& items = json.at("map");
   Data::Pairs pairs;
-  for (const auto& [key, item] : json.items()) pairs.emplace_back(key, from_json_value(item));
+  for (std::size_t i = 0; i < items.size(); i += 2)
+    pairs.emplace_back(from_json_value(items[i]), from_json_value(items.at(i + 1)));
   return Data::map(std::move(pairs));
 }
 

@@ -6,9 +6,9 @@
 
 namespace gale::control {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
-/// Bytes become a string, and a map's keys must be strings.
+/// Bytes become a string. A map becomes {"map": [key, value, ...]}, which keeps its order.
 Json to_json_value(Value value);
 Data from_json_value(const Json& json);
 

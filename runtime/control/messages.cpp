@@ -5,30 +5,23 @@
 
 template <>
 struct nlohmann::adl_serializer<gale::Data> {
-  static void to_json(ordered_json& json, const gale::Data& data) {
+  static void to_json(nlohmann::json& json, const gale::Data& data) {
     json = gale::control::to_json_value(data);
   }
-  static void from_json(const ordered_json& json, gale::Data& data) {
+  static void from_json(const nlohmann::json& json, gale::Data& data) {
     data = gale::control::from_json_value(json);
   }
 };
 
 template <>
 struct nlohmann::adl_serializer<gale::Duration> {
-  static void to_json(ordered_json& json, gale::Duration duration) { json = duration.count(); }
-  static void from_json(const ordered_json& json, gale::Duration& duration) {
+  static void to_json(nlohmann::json& json, gale::Duration duration) { json = duration.count(); }
+  static void from_json(const nlohmann::json& json, gale::Duration& duration) {
     duration = gale::Duration(json.get<std::int64_t>());
   }
 };
 
-// NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, for ordered_json: options keep the order they were written in.
-#define GALE_RECORD(Type, ...)                                                         \
-  inline void to_json(control::Json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))           \
-  }                                                                                    \
-  inline void from_json(const control::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))         \
-  }
+#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
 
 namespace gale::topology {
 

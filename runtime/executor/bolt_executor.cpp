@@ -46,7 +46,9 @@ void BoltExecutor::redirect(bool new_incarnation) {
   emitted_before_concluding_ = ~std::uint64_t{0};
 }
 
-void BoltExecutor::accept(wire::Kind /*kind*/, const wire::Frame& frame) { intake_->push(frame); }
+void BoltExecutor::accept(wire::Kind /*kind*/, const wire::Frame& frame) {
+  intake_->push(frame, clock().now());
+}
 
 bool BoltExecutor::work() {
   if (has_ended()) return false;
@@ -132,7 +134,7 @@ bool BoltExecutor::execute_next() {
   if (batch_.head().task == 0 && cursor_.task() < tasks().back().id) {
     cursor_.start(batch_, cursor_.task() + 1);
   } else {
-    intake_->finish(*frame_, now() - frame_opened_at_);
+    intake_->finish(*frame_, now(), outbox().take_windows_filled());
     frame_.reset();
   }
   return true;
@@ -147,7 +149,6 @@ bool BoltExecutor::open_next_frame() {
     return true;
   }
   frame_ = std::move(frame);
-  frame_opened_at_ = now();
   batch_.read(*frame_);
   cursor_.start(batch_, batch_.head().task != 0 ? batch_.head().task : tasks().front().id);
   return true;
@@ -185,7 +186,7 @@ bool BoltExecutor::wind_down() {
   }
   if (!std::exchange(drain_sent_, true)) outbox().mark({.type = wire::Marker::Type::drain});
   const bool has_input = frame_ || !intake_->empty() || !retries_.empty() || !retry_cursor_.is_done();
-  if (has_input || signals_waiting_ || !held_.empty() || !letters().empty()) return false;
+  if (has_input || signals_waiting_ || !held_.empty() || has_letters()) return false;
 
   const control::Counts total = total_of(tasks());
   switch (end_->next(total.executed, total.emitted)) {

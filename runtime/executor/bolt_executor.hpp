@@ -65,7 +65,6 @@ class BoltExecutor final : public Executor {
   std::unique_ptr<transport::Intake> intake_;
   std::unique_ptr<EndOfInput> end_;
   std::optional<wire::Frame> frame_;
-  Time frame_opened_at_;
   wire::Batch batch_;
   InputCursor cursor_;
   Pace pace_;

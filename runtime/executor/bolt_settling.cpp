@@ -31,7 +31,7 @@ inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
   if (emit.anchor_count > 0) [[unlikely]]
     roots = with_anchors(roots, emit);
   router().emit(task.id, emit, roots);
-  task.counters.emitted.add();
+  task.counters.emitted.add(emit.rows);
   if (outbox().is_blocked()) [[unlikely]]
     task.ask_to_yield();
 }
@@ -147,8 +147,9 @@ bool BoltExecutor::expire_held() {
     KeptInput& input = *held_.find(handle);
     if (!held_.is_orphan(handle)) {
       const std::chrono::duration<double> timeout = plan().timeout;
-      retry_or_bury(std::move(input),
-                    fmt::format("timed out in {} after {}s", task_by_id(input.task).name, timeout.count()));
+      const std::string cause =
+          fmt::format("timed out in {} after {}s", task_by_id(input.task).name, timeout.count());
+      retry_or_bury(std::move(input), cause);
     }
     held_.remove(handle);
   }
@@ -190,13 +191,15 @@ void BoltExecutor::retry_or_bury(KeptInput input, const std::string& cause) {
 // A tracked input's letter goes to its spout, which knows where it came from. The letter is a child
 // of the input, so the tree completes only when it is stored.
 void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts) {
+  task_by_id(input.task).counters.failed.add();
+  const std::uint32_t in_a_row = count_dead_letter(task_by_id(input.task), cause);
   if (input.roots.size() == 1) {
     const wire::Ack child{input.roots.front(), outbox().fresh_id()};
     wire::Buffer frame = wire::start_frame({.kind = wire::Kind::letter,
                                             .incarnation = directive().incarnation,
                                             .to = layout().executor_of(wire::task_of(child.root))});
-    frame.put(wire::Letter{child, input.task, input.origin.edge, attempts,
-                           static_cast<std::uint32_t>(cause.size())});
+    frame.put(wire::Letter{child, static_cast<std::uint16_t>(input.task), input.origin.edge, in_a_row,
+                           attempts, static_cast<std::uint32_t>(cause.size())});
     frame.append(cause);
     frame.append(input.tuple.view());
     outlet().send(std::move(frame));
@@ -207,11 +210,9 @@ void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::u
         letter_for(layout(), input.task, input.origin.edge, decoder.decode(input.tuple.view()), cause);
     letter.identity = outbox().fresh_id();
     letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
-    letters().add(std::move(letter), input.tuple.size());
+    queue_letter(std::move(letter), input.tuple.size(), in_a_row);
     for (const wire::Root root : input.roots) ack_once_stored({root, input.edge()});
   }
-  task_by_id(input.task).counters.failed.add();
-  count_dead_letter(task_by_id(input.task), cause);
 }
 
 }  // namespace gale::executor

@@ -182,6 +182,7 @@ bool Executor::advance() {
 }
 
 void Executor::close() {
+  if (!letters_.empty()) unless_failed([&] { letters_.store(services_.dead_letters, clock()); });
   if (std::exchange(closed_, true)) return;
   running_ = false;
   for (HostedTask& task : tasks_) {
@@ -252,13 +253,21 @@ void Executor::end_outage(HostedTask& task) {
   log::info("{} is available again", task.name);
 }
 
-void Executor::count_dead_letter(HostedTask& task, std::string_view cause) {
+std::uint32_t Executor::count_dead_letter(HostedTask& task, std::string_view cause) {
   task.counters.dead_lettered.add();
   notices_.error(fmt::format("dead letter: {}", cause), now_);
-  if (++task.dead_letters_in_a_row < most_dead_letters_in_a_row) return;
-  if (!letters_.empty()) letters_.store(services_.dead_letters, clock());
-  throw Error("{} dead letters in a row at {}; the last one: {}", most_dead_letters_in_a_row, task.name,
-              cause);
+  return ++task.dead_letters_in_a_row;
+}
+
+void Executor::queue_letter(storage::DeadLetter letter, std::size_t size, std::uint32_t in_a_row) {
+  const std::string last_straw = in_a_row < most_dead_letters_in_a_row
+                                     ? ""
+                                     : fmt::format("{} dead letters in a row at {}; the last one: {}",
+                                                   in_a_row, layout().task_name(letter.task), letter.reason);
+  letters_.add(std::move(letter), size);
+  if (last_straw.empty()) return;
+  letters_.store(services_.dead_letters, clock());
+  throw Error("{}", last_straw);
 }
 
 void Executor::send_end(bool complete) {

@@ -101,13 +101,16 @@ class Executor {
   void end_outage(HostedTask& task);
   /// Acks a part of a tree when the dead letters that are queued now are durable.
   void ack_once_stored(const wire::Ack& ack) { acks_after_letters_.push_back(ack); }
-  /// Throws once a task has had too many in a row.
-  void count_dead_letter(HostedTask& task, std::string_view cause);
+  /// Returns how many the task has had in a row.
+  std::uint32_t count_dead_letter(HostedTask& task, std::string_view cause);
+  /// `size` is about its bytes. If its task has had too many in a row, this stores it and throws.
+  void queue_letter(storage::DeadLetter letter, std::size_t size, std::uint32_t in_a_row);
   void send_end(bool complete);
   void step_by(Time time) { next_step_ = std::min(next_step_, time); }
 
   [[nodiscard]] bool is_own_thread() const;
   [[nodiscard]] bool may_emit() const { return running_; }
+  [[nodiscard]] bool has_letters() const { return !letters_.empty(); }
   [[nodiscard]] bool has_ended() const { return ended_; }
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] std::uint32_t index() const { return index_; }
@@ -121,7 +124,6 @@ class Executor {
   HostedTask& task_by_id(std::uint32_t id) { return tasks_.at(id - tasks_.front().id); }
   routing::Outbox& outbox() { return *outbox_; }
   routing::Router& router() { return *router_; }
-  LetterQueue& letters() { return letters_; }
   Notices& notices() { return notices_; }
   metrics::Histogram& latency() { return latency_; }
 

@@ -1,11 +1,12 @@
 // One spout task's tuples that await a verdict, in slots that their roots name.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include "base/clock.hpp"
-#include "wire/codec.hpp"
+#include "executor/replay_copies.hpp"
 #include "wire/root.hpp"
 
 namespace gale::executor {
@@ -16,49 +17,46 @@ struct Tree {
   std::uint64_t id = 0;
   std::uint64_t serial = 0;  ///< Rises with each new emit.
   Time sent_at;
-  std::uint32_t generation = 0;
+  std::uint32_t generation = 0;  ///< The slot's.
   std::uint32_t failures = 0;
   std::uint32_t stream = 0;
   std::uint32_t direct_task = 0;
+  ReplayCopies::Handle copy;
   bool has_id = false;
-  wire::Buffer copy;  ///< A msgpack array, if it may have to be sent from here.
 };
 
 class PendingTrees {
  public:
-  [[nodiscard]] std::size_t count() const { return trees_.size() - free_.size(); }
+  [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::uint32_t slots() const { return static_cast<std::uint32_t>(trees_.size()); }
-  /// The size of the copies.
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] ReplayCopies& copies() { return copies_; }
+  [[nodiscard]] std::size_t bytes() const { return copies_.bytes(); }
 
-  /// Slots are reused newest first, so that few are in use and a slow tree blocks no other.
+  /// Slots are taken in rising order, round and round, so that here and in the acker memory is
+  /// walked in order. Those still in use are passed over: a slow tree blocks no other.
   std::uint32_t take_slot() {
-    if (free_.empty()) {
-      trees_.emplace_back();
-      return slots() - 1;
+    if (count_++ == trees_.size()) [[unlikely]] {
+      word_ = free_.size();
+      free_.push_back(~std::uint64_t{0});
+      trees_.resize(free_.size() * 64);
     }
-    const std::uint32_t slot = free_.back();
-    free_.pop_back();
+    while (free_[word_] == 0) word_ = word_ + 1 < free_.size() ? word_ + 1 : 0;
+    const auto slot = static_cast<std::uint32_t>((word_ * 64) + std::countr_zero(free_[word_]));
+    free_[word_] &= free_[word_] - 1;
     return slot;
   }
   /// Gives a slot to a tree that had none.
   std::uint32_t adopt(Tree tree) {
     const std::uint32_t slot = take_slot();
     tree.generation = trees_[slot].generation;
-    bytes_ += tree.copy.size();
-    trees_[slot] = std::move(tree);
+    trees_[slot] = tree;
     return slot;
   }
-  void keep_copy(Tree& tree, Values tuple) {
-    wire::append_list(tree.copy, tuple);
-    bytes_ += tree.copy.size();
-  }
   void release(std::uint32_t slot) {
-    Tree& tree = trees_[slot];
-    bytes_ -= tree.copy.size();
-    tree.copy.clear(1024);
-    tree.root = 0;
-    free_.push_back(slot);
+    copies_.drop(std::exchange(trees_[slot].copy, {}));
+    trees_[slot].root = 0;
+    free_[slot / 64] |= std::uint64_t{1} << (slot % 64);
+    --count_;
   }
 
   /// Valid until the next `take_slot`.
@@ -71,8 +69,10 @@ class PendingTrees {
 
  private:
   std::vector<Tree> trees_;
-  std::vector<std::uint32_t> free_;
-  std::size_t bytes_ = 0;
+  std::vector<std::uint64_t> free_;  ///< A bit for each slot.
+  std::size_t word_ = 0;
+  std::size_t count_ = 0;
+  ReplayCopies copies_;
 };
 
 }  // namespace gale::executor

@@ -122,6 +122,8 @@ bool SpoutExecutor::tell_failure(Source& source, const Failure& failure) {
   newer[id] = {tree.serial, tree.failures};
 
   const gale_text cause{failure.cause.data(), failure.cause.size()};
+  // It may mean to resend from a poll, which a stop could forestall.
+  source.complete = false;
   task.woken = true;
   if (!succeeded(task, call(task, [&] { return plugin().settled(task.self, &id, 1, GALE_FAILED, cause); })))
     return false;
@@ -177,7 +179,7 @@ bool SpoutExecutor::wind_down() {
     return source.finished && !source.task->woken && source.task->signals == 0 && source.trees.count() == 0 &&
            source.overflow.empty() && source.acked.empty();
   };
-  if (!drain_sent_ || !letters().empty() || !std::ranges::all_of(sources_, is_done)) return false;
+  if (!drain_sent_ || has_letters() || !std::ranges::all_of(sources_, is_done)) return false;
   send_end(std::ranges::all_of(sources_, &Source::complete));
   return true;
 }

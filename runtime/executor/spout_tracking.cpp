@@ -12,6 +12,13 @@ std::optional<std::uint64_t> id_of(const gale_emit& emit) {
   return (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt;
 }
 
+gale_emit one_row_of(gale_emit emit, std::uint32_t row) {
+  emit.values = values_of(emit, row).data();
+  emit.rows = 1;
+  emit.id += row;
+  return emit;
+}
+
 /// The value itself if a tuple may have it; otherwise enough of it to know it by.
 Data within_limits(const Value& value) {
   try {
@@ -33,7 +40,11 @@ void SpoutExecutor::install_host_calls(HostedTask& task) {
     return self(host).source_of(HostedTask::of(host).id);
   };
   task.emit = [](gale_host* host, const gale_emit* request) {
-    return HostedTask::of(host).answer([&] { self(host).emit(source(host), *request); });
+    return HostedTask::of(host).answer([&] {
+      if (request->rows == 1) return self(host).emit(source(host), *request);
+      for (std::uint32_t row = 0; row < request->rows; ++row)
+        self(host).emit(source(host), one_row_of(*request, row));
+    });
   };
   task.discard = [](gale_host* host, std::uint64_t id, const gale_value* record, gale_text why) {
     self(host).discard(source(host), id, Data::map({{"record", within_limits(*record)}}),
@@ -65,8 +76,8 @@ inline void SpoutExecutor::track(Source& source, const gale_emit& emit) {
   if (source.trees.count() == wire::max_slots || !source.overflow.empty()) [[unlikely]] {
     Tree tree;
     fill(source, tree, emit);
-    wire::append_list(tree.copy, values_of(emit));
-    source.overflow.push_back(std::move(tree));
+    tree.copy = source.trees.copies().keep(values_of(emit));
+    source.overflow.push_back(tree);
     return;
   }
   const std::uint32_t slot = source.trees.take_slot();
@@ -74,7 +85,7 @@ inline void SpoutExecutor::track(Source& source, const gale_emit& emit) {
   try {
     fill(source, tree, emit);
     launch(source, slot, emit);
-    if (!plugin_resends(tree)) source.trees.keep_copy(tree, values_of(emit));
+    if (!plugin_resends(tree)) tree.copy = source.trees.copies().keep(values_of(emit));
   } catch (...) {
     source.trees.release(slot);
     throw;
@@ -101,7 +112,7 @@ inline void SpoutExecutor::launch(Source& source, std::uint32_t slot, const gale
   const wire::Root root =
       wire::make_root(source.task->id, slot, tree.generation, tree.failures + 1 >= plan().max_attempts);
   // A tree's init is its rows' edges. With no subscriber it is 0, and complete at once.
-  if (router().emit(source.task->id, emit, {&root, 1}) == 0) outbox().acks().add(root, 0);
+  if (!router().emit(source.task->id, emit, {&root, 1})) outbox().acks().add(root, 0);
   tree.root = root;
   tree.sent_at = now();
   source.task->counters.emitted.add();
@@ -109,10 +120,11 @@ inline void SpoutExecutor::launch(Source& source, std::uint32_t slot, const gale
 
 void SpoutExecutor::resend(Source& source, std::uint32_t slot) {
   const Tree& tree = source.trees[slot];
-  const Values tuple = decoder_.decode(tree.copy.view());
+  const Values tuple = decoder_.decode(source.trees.copies().view(tree.copy));
   const gale_emit emit{.size = sizeof emit,
                        .stream = tree.stream,
                        .direct_task = tree.direct_task,
+                       .rows = 1,
                        .width = static_cast<std::uint32_t>(tuple.size()),
                        .values = tuple.data()};
   try {
@@ -127,8 +139,8 @@ void SpoutExecutor::resend(Source& source, std::uint32_t slot) {
 
 bool SpoutExecutor::launch_overflow(Source& source) {
   bool launched = false;
-  while (!source.overflow.empty() && has_room(source) && !outbox().is_blocked()) {
-    resend(source, source.trees.adopt(std::move(source.overflow.front())));
+  while (!source.overflow.empty() && source.trees.count() < max_pending_ && !outbox().is_blocked()) {
+    resend(source, source.trees.adopt(source.overflow.front()));
     source.overflow.pop_front();
     launched = true;
   }
@@ -184,7 +196,7 @@ void SpoutExecutor::accept_letter(wire::Reader body) {
   const std::uint64_t content = kit::hash_value(letter.component, fingerprint(tuple));
   const std::uint32_t repeats = letter_counts_[head.ack.root][content]++;
   letter.identity = identify(source, letter.source, tree->serial, content + repeats);
-  letters().add(std::move(letter), body.rest().size());
+  queue_letter(std::move(letter), body.rest().size(), head.in_a_row);
   ack_once_stored(head.ack);
 }
 
@@ -224,11 +236,10 @@ bool SpoutExecutor::file_discards(Source& source) {
       source.discarded_ids.push_back(*id);
     }
     letter.identity = identify(source, letter.source, ++last_serial_, kit::hash_value(letter.tuple));
-    const std::string cause = letter.reason;
+    const std::uint32_t in_a_row = count_dead_letter(*source.task, letter.reason);
     std::size_t size = 0;
     for (const Value& value : letter.tuple.items()) size += value.size;
-    letters().add(std::move(letter), size);
-    count_dead_letter(*source.task, cause);
+    queue_letter(std::move(letter), size, in_a_row);
   }
   return true;
 }

@@ -73,6 +73,13 @@ std::optional<Descriptor> try_lock(const Path& path) {
   return file;
 }
 
+void reserve_standard_streams() {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(fd, F_GETFD) < 0)
+      check(::open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY), "cannot open /dev/null");
+  }
+}
+
 Path program_directory() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
 }  // namespace gale::os

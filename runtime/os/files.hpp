@@ -30,6 +30,10 @@ void make_private_directory(const Path& path);
 /// An exclusive lock that lasts as long as the descriptor; nothing if another process has it.
 std::optional<Descriptor> try_lock(const Path& path);
 
+/// Takes the places of any standard streams that are closed, so that no file or socket gets one and
+/// is written to by mistake. Using them still fails.
+void reserve_standard_streams();
+
 /// The folder of the running executable.
 Path program_directory();
 

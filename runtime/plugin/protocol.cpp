@@ -1,6 +1,5 @@
 #include "plugin/protocol.hpp"
 
-#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -8,7 +7,7 @@
 #include <string>
 
 #include "control/data_json.hpp"
-#include "os/descriptor.hpp"
+#include "os/wait.hpp"
 
 namespace gale::plugin {
 
@@ -36,13 +35,11 @@ std::optional<Data> receive_message(int socket, Time deadline) {
 }
 
 bool wait_until_readable(int descriptor, Time deadline) {
-  const auto milliseconds_left = [deadline] {
-    if (deadline == never) return -1;
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - SteadyClock().now());
-    return static_cast<int>(std::max(left, 0ms).count());
-  };
-  pollfd wanted{descriptor, POLLIN, 0};
-  return os::check(TEMP_FAILURE_RETRY(::poll(&wanted, 1, milliseconds_left())), "poll") > 0;
+  pollfd wanted = os::readable(descriptor);
+  do {
+    os::wait({&wanted, 1}, deadline);
+  } while (wanted.revents == 0 && SteadyClock().now() < deadline);
+  return wanted.revents != 0;
 }
 
 }  // namespace gale::plugin

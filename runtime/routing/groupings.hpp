@@ -1,6 +1,7 @@
 // The groupings that send each tuple to exactly one task. Inline, for the emit path.
 #pragma once
 
+#include <algorithm>
 #include <gale/kit/key_hash.hpp>
 
 #include "routing/key_group.hpp"
@@ -31,13 +32,38 @@ inline Lane& balance(Route& route, std::uint32_t first, std::uint64_t hash) {
   return *route.lanes[chosen];
 }
 
+inline std::uint64_t hash_key(std::span<const std::uint32_t> key, Values tuple) {
+  std::uint64_t hash = kit::hash_value(tuple[key.front()]);
+  for (const std::uint32_t position : key.subspan(1)) hash = kit::hash_value(tuple[position], hash);
+  return hash;
+}
+
+/// Sets `picks[row]` to the lane for `tuple(row)`.
+template <class TupleAt>
+void pick(Route& route, TupleAt tuple, std::span<Lane*> picks) {
+  Lane* const* const lanes = route.lanes.data();
+  const auto tasks = static_cast<std::uint32_t>(route.lanes.size());
+  const std::span<const std::uint32_t> key = route.key;
+  if (tasks == 1) {
+    std::ranges::fill(picks, *lanes);
+  } else if (key.empty()) {
+    for (Lane*& lane : picks) lane = &deal(route);
+  } else if (route.grouping == topology::GroupingType::fields) {
+    for (std::size_t row = 0; row < picks.size(); ++row) {
+      picks[row] = lanes[owner_of(key_group_of(hash_key(key, tuple(row))), tasks)];
+    }
+  } else {
+    for (std::size_t row = 0; row < picks.size(); ++row) {
+      const std::uint64_t hash = hash_key(key, tuple(row));
+      picks[row] = &balance(route, owner_of(key_group_of(hash), tasks), hash);
+    }
+  }
+}
+
 inline Lane& pick(Route& route, Values tuple) {
-  if (route.lanes.size() == 1) return *route.lanes.front();
-  if (route.key.empty()) return deal(route);
-  std::uint64_t hash = 0;
-  for (const std::uint32_t position : route.key) hash = kit::hash_value(tuple[position], hash);
-  const std::uint32_t owner = owner_of(key_group_of(hash), static_cast<std::uint32_t>(route.lanes.size()));
-  return route.grouping == topology::GroupingType::fields ? *route.lanes[owner] : balance(route, owner, hash);
+  Lane* lane = nullptr;
+  pick(route, [tuple](std::size_t /*row*/) { return tuple; }, {&lane, 1});
+  return *lane;
 }
 
 }  // namespace gale::routing

@@ -40,7 +40,8 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
       transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle);
       const topology::Placement& place = layout.executors()[receiver];
       for (std::uint32_t i = 0; i < place.tasks; ++i) {
-        exit.lanes.push_back({{}, &channel, place.first_task + i, 1, place.worker == self.worker});
+        exit.lanes.push_back(
+            {{}, &channel, place.first_task + i, 1, bolt.executors, place.worker == self.worker});
       }
     }
   }
@@ -72,6 +73,7 @@ void Outbox::count_edges(Lane& lane) {
 }
 
 void Outbox::ship(Lane& lane) {
+  windows_filled_ += lane.channel->share_of_window(lane.batch.weight()) / lane.channels;
   count_edges(lane);
   lane.channel->send(
       lane.batch.seal(lane.channel->header(wire::Kind::batch), lane.tasks == 1 ? lane.first_task : 0));

@@ -23,8 +23,10 @@ struct Lane {
   transport::Channel* channel = nullptr;
   std::uint32_t first_task = 0;
   std::uint32_t tasks = 1;
-  bool local = false;  ///< In this worker.
+  std::uint32_t channels = 1;  ///< How many lead to its bolt.
+  bool local = false;          ///< In this worker.
   bool listed = false;
+  std::uint64_t picked = 0;  ///< For the router: a bit for each row in hand that goes this way.
 };
 
 class Outbox {
@@ -39,11 +41,10 @@ class Outbox {
 
   /// The arguments after the lane are those of BatchWriter::add.
   template <class Write>
-  void add(Lane& lane, wire::Origin origin, wire::Roots roots, std::uint32_t width, std::size_t bound,
-           Write write) {
+  void add(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, Write write) {
     if (lane.batch.empty()) [[unlikely]]
       open(lane);
-    lane.batch.add(origin, roots, width, bound, write);
+    lane.batch.add(origin, roots, size, write);
     if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
       on_full(lane);
   }
@@ -55,6 +56,9 @@ class Outbox {
   void flush();
   /// Puts a marker behind all that was added: on every channel, or on those within a cycle.
   void mark(const wire::Marker& marker);
+
+  /// How much was sent since the last call, where 1 fills the windows of all of one bolt's executors.
+  double take_windows_filled() { return std::exchange(windows_filled_, 0); }
 
   void accept_credit(const wire::Frame& frame);
   [[nodiscard]] bool is_blocked() const { return !blocking_.empty(); }
@@ -79,6 +83,7 @@ class Outbox {
   AckBatcher acks_;
   wire::IdSource ids_;
   std::unordered_map<std::uint32_t, Exit> exits_;  ///< By the receiving component.
+  double windows_filled_ = 0;
   std::vector<Lane*> open_;
   std::vector<transport::Channel*> blocking_;
 };

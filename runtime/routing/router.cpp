@@ -17,7 +17,7 @@ constexpr std::size_t cycle_budget = std::size_t{64} << 20U;
 
 void add_row(Outbox& outbox, Lane& lane, wire::Origin origin, wire::Roots roots, Values tuple,
              std::size_t bound) {
-  outbox.add(lane, origin, roots, static_cast<std::uint32_t>(tuple.size()), bound,
+  outbox.add(lane, origin, roots, {1, static_cast<std::uint32_t>(tuple.size()), bound},
              [tuple](char* out) { return wire::pack(out, tuple); });
 }
 
@@ -56,26 +56,70 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   if (plan.grouping == GroupingType::custom) route.chooser = choosers.at(edge).get();
 }
 
-[[gnu::flatten]] std::size_t Router::emit(std::uint32_t source_task, const gale_emit& emit,
-                                          wire::Roots roots) {
+[[gnu::flatten]] bool Router::emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots) {
   if (emit.stream >= streams_.size() || streams_[emit.stream].width != emit.width) [[unlikely]]
     refuse_shape(emit);
   Stream& stream = streams_[emit.stream];
-  const Values tuple = values_of(emit);
-  const std::size_t bound = wire::packed_bound(tuple);
   if (!stream.simple || emit.direct_task != 0 || (emit.flags & GALE_EMIT_TARGETS) != 0) [[unlikely]] {
-    return emit_to_many(source_task, emit, roots, bound);
+    if ((emit.flags & GALE_EMIT_TARGETS) != 0) targets_.clear();
+    bool reached = false;
+    for (std::uint32_t row = 0; row < emit.rows; ++row) {
+      reached |= emit_to_many(source_task, emit, values_of(emit, row), roots);
+    }
+    return reached;
   }
+
   Route& route = stream.routes.front();
-  add_row(outbox_, pick(route, tuple), {route.edge, static_cast<std::uint16_t>(source_task)}, roots, tuple,
-          bound);
-  return 1;
+  const wire::Origin origin{route.edge, static_cast<std::uint16_t>(source_task)};
+  if (emit.rows == 1) {
+    const std::size_t bound = wire::packed_bound(values_of(emit));
+    add_row(outbox_, pick(route, values_of(emit)), origin, roots, values_of(emit), bound);
+    return true;
+  }
+  for (std::uint32_t row = 0; row < emit.rows;) row += sort_rows(route, origin, emit, row, roots);
+  return emit.rows > 0;
 }
 
-[[gnu::noinline]] std::size_t Router::emit_to_many(std::uint32_t source_task, const gale_emit& emit,
-                                                   wire::Roots roots, std::size_t bound) {
+// Routes some rows from `first`, and returns how many. Doing each step for all of them before the
+// next lets the processor overlap the rows, and a lane is opened once for all that it gets.
+[[gnu::flatten, gnu::noinline]] std::uint32_t Router::sort_rows(Route& route, wire::Origin origin,
+                                                                const gale_emit& emit, std::uint32_t first,
+                                                                wire::Roots roots) {
+  const auto sort = [&](auto width) {
+    const Value* const values = values_of(emit, first).data();
+    const auto tuple = [values, width](std::size_t row) { return Values(values + (row * width), width); };
+    const std::uint32_t most = std::min(emit.rows - first, 64U);
+    std::uint32_t rows = 0;
+    std::size_t bound = 0;
+    while (rows < most && bound < 8192) bound += wire::packed_bound(tuple(rows++));
+
+    std::array<Lane*, 64> lanes;
+    pick(route, tuple, std::span(lanes).first(rows));
+    std::size_t distinct = 0;
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      Lane* lane = lanes[distinct] = lanes[row];
+      distinct += lane->picked == 0 ? 1 : 0;
+      lane->picked |= std::uint64_t{1} << row;
+    }
+    for (Lane* lane : std::span(lanes).first(distinct)) {
+      const std::uint64_t picked = std::exchange(lane->picked, 0);
+      outbox_.add(*lane, origin, roots, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
+                  [&](char* out) {
+                    for (std::uint64_t left = picked; left != 0; left &= left - 1)
+                      out = wire::pack(out, tuple(std::countr_zero(left)));
+                    return out;
+                  });
+    }
+    return rows;
+  };
+  return emit.width == 1 ? sort(std::integral_constant<std::uint32_t, 1>()) : sort(emit.width);
+}
+
+[[gnu::noinline]] bool Router::emit_to_many(std::uint32_t source_task, const gale_emit& emit, Values tuple,
+                                            wire::Roots roots) {
+  const std::size_t bound = wire::packed_bound(tuple);
   chosen_.clear();
-  for (Route& route : streams_[emit.stream].routes) choose(route, source_task, emit);
+  for (Route& route : streams_[emit.stream].routes) choose(route, source_task, emit.direct_task, tuple);
   for (const auto& [route, lane] : chosen_) {
     if (!route->closes_cycle) continue;
     const std::uint32_t receivers = layout_.component_of(lane->first_task).executors;
@@ -86,30 +130,28 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   }
 
   const bool list_targets = (emit.flags & GALE_EMIT_TARGETS) != 0;
-  if (list_targets) targets_.clear();
   for (const auto& [route, lane] : chosen_) {
-    add_row(outbox_, *lane, {route->edge, static_cast<std::uint16_t>(source_task)}, roots, values_of(emit),
-            bound);
+    add_row(outbox_, *lane, {route->edge, static_cast<std::uint16_t>(source_task)}, roots, tuple, bound);
     for (std::uint32_t i = 0; list_targets && i < lane->tasks; ++i) targets_.push_back(lane->first_task + i);
   }
-  return chosen_.size();
+  return !chosen_.empty();
 }
 
-void Router::choose(Route& route, std::uint32_t source_task, const gale_emit& emit) {
-  const std::uint32_t direct_rank = emit.direct_task - route.lanes.front()->first_task;
+void Router::choose(Route& route, std::uint32_t source_task, std::uint32_t direct_task, Values tuple) {
+  const std::uint32_t direct_rank = direct_task - route.lanes.front()->first_task;
   if (route.grouping == GroupingType::direct) {
-    if (emit.direct_task == 0) {
+    if (direct_task == 0) {
       throw Error("'{}' subscribes with a direct grouping, so each emit must name a task",
                   receiver_of(route));
     }
     if (direct_rank < route.lanes.size()) chosen_.emplace_back(&route, route.lanes[direct_rank]);
-  } else if (emit.direct_task != 0) {
-    throw Error("an emit names task {}, but '{}' does not subscribe with a direct grouping", emit.direct_task,
+  } else if (direct_task != 0) {
+    throw Error("an emit names task {}, but '{}' does not subscribe with a direct grouping", direct_task,
                 receiver_of(route));
   } else if (route.grouping == GroupingType::all) {
     for (Lane* lane : route.lanes) chosen_.emplace_back(&route, lane);
   } else if (route.grouping == GroupingType::custom) {
-    for (const std::uint32_t rank : route.chooser->choose(source_task, values_of(emit))) {
+    for (const std::uint32_t rank : route.chooser->choose(source_task, tuple)) {
       if (rank >= route.lanes.size()) {
         throw Error("the custom grouping chose rank {}, but '{}' has {} tasks", rank, receiver_of(route),
                     route.lanes.size());
@@ -117,7 +159,7 @@ void Router::choose(Route& route, std::uint32_t source_task, const gale_emit& em
       chosen_.emplace_back(&route, route.lanes[rank]);
     }
   } else {
-    chosen_.emplace_back(&route, &pick(route, values_of(emit)));
+    chosen_.emplace_back(&route, &pick(route, tuple));
   }
 }
 

@@ -14,8 +14,8 @@
 
 namespace gale::routing {
 
-inline Values values_of(const gale_emit& emit) {
-  return {static_cast<const Value*>(emit.values), emit.width};
+inline Values values_of(const gale_emit& emit, std::uint32_t row = 0) {
+  return {static_cast<const Value*>(emit.values) + (std::size_t{row} * emit.width), emit.width};
 }
 
 /// An executor's custom groupings, by edge.
@@ -25,9 +25,9 @@ class Router {
  public:
   Router(const topology::Layout& layout, std::uint32_t executor, Outbox& outbox, const Choosers& choosers);
 
-  /// Returns how many rows were added. If it throws, none was: Reject for a tuple past the limits,
-  /// and an Error for one that does not fit its stream or has no room in a cycle.
-  std::size_t emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots);
+  /// Returns false if no task gets any of it. Throws Reject for a tuple past the limits, and an Error
+  /// for one that does not fit its stream or has no room in a cycle; no task gets that tuple.
+  bool emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots);
 
   /// The tasks reached by the last emit that had GALE_EMIT_TARGETS.
   [[nodiscard]] const std::vector<std::uint32_t>& targets() const { return targets_; }
@@ -41,9 +41,10 @@ class Router {
 
   void add_route(std::uint32_t edge, const topology::Connection& connection, std::uint32_t executor,
                  const Choosers& choosers);
-  std::size_t emit_to_many(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots,
-                           std::size_t bound);
-  void choose(Route& route, std::uint32_t source_task, const gale_emit& emit);
+  std::uint32_t sort_rows(Route& route, wire::Origin origin, const gale_emit& emit, std::uint32_t first,
+                          wire::Roots roots);
+  bool emit_to_many(std::uint32_t source_task, const gale_emit& emit, Values tuple, wire::Roots roots);
+  void choose(Route& route, std::uint32_t source_task, std::uint32_t direct_task, Values tuple);
   [[noreturn]] void refuse_shape(const gale_emit& emit) const;
   [[nodiscard]] const std::string& receiver_of(const Route& route) const;
 

@@ -64,7 +64,7 @@ void DeadLetterWriter::store(std::span<const DeadLetter> letters) {
 void for_each_dead_letter(const os::Path& folder, std::string_view run_id,
                           const std::function<void(Value)>& visit) {
   if (!std::filesystem::exists(folder)) return;
-  const std::string ending = fmt::format("{}.letters", run_id);
+  const std::string ending = run_id.empty() ? ".letters" : fmt::format(".{}.letters", run_id);
   std::set<os::Path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.path().string().ends_with(ending)) files.insert(entry.path());

@@ -1,6 +1,7 @@
 #include "transport/channel.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "wire/batch.hpp"
 
@@ -54,14 +55,15 @@ void Channel::send_parked() {
 
 void Channel::review_accounts() {
   const bool had_credit = std::exchange(has_credit_, true);
-  batch_weight_ = full_batch;
+  window_ = std::numeric_limits<std::size_t>::max();
   in_flight_ = 0;
   for (const Account& account : accounts_) {
     in_flight_ = std::max(in_flight_, account.in_flight);
     if (closes_cycle_) continue;
     has_credit_ &= account.in_flight < account.window;
-    batch_weight_ = std::min(batch_weight_, account.window / 2);
+    window_ = std::min(window_, account.window);
   }
+  batch_weight_ = std::min(full_batch, window_ / 2);
   if (has_credit_ == had_credit) return;
   behind_ = !has_credit_ && std::exchange(last_wait_was_long_, false);
   waiting_since_ = never;

@@ -2,6 +2,7 @@
 // executors of a bolt. Frames leave in order, and a batch only while every receiver has credit left.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <list>
@@ -27,6 +28,10 @@ class Channel {
   [[nodiscard]] bool has_credit() const { return has_credit_; }
   /// The weight at which a batch should leave, so that two fit the window.
   [[nodiscard]] std::size_t batch_weight() const { return batch_weight_; }
+  /// From 0 to 1.
+  [[nodiscard]] double share_of_window(std::size_t weight) const {
+    return static_cast<double>(std::min(weight, window_)) / static_cast<double>(window_);
+  }
   /// The weight that its slowest receiver has not finished.
   [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
   /// The weight that waits here for credit.
@@ -57,6 +62,7 @@ class Channel {
   std::list<wire::Buffer> parked_;
   std::size_t parked_weight_ = 0;
   std::size_t in_flight_ = 0;
+  std::size_t window_ = 0;  ///< The smallest.
   std::size_t batch_weight_ = 0;
   Time waiting_since_ = never;
   bool closes_cycle_;

@@ -32,22 +32,25 @@ const topology::Connection& Intake::connection_from(std::uint32_t executor) cons
   return *connections_.at(layout_.executors().at(executor).component);
 }
 
-void Intake::push(wire::Frame frame) {
+void Intake::push(wire::Frame frame, Time now) {
   const bool returning = connection_from(wire::header_of(frame.bytes).from).closes_cycle;
-  (returning ? returning_ : forward_).push_back(std::move(frame));
+  (returning ? returning_ : forward_).push_back({std::move(frame), now});
 }
 
 std::optional<wire::Frame> Intake::pop() {
   auto& queue = returning_.empty() ? forward_ : returning_;
   if (queue.empty()) return std::nullopt;
-  wire::Frame frame = std::move(queue.front());
+  wire::Frame frame = std::move(queue.front().frame);
+  turn_began_ = std::max(turn_began_, queue.front().time);
   queue.pop_front();
   return frame;
 }
 
-void Intake::finish(const wire::Frame& batch, Duration took) {
+void Intake::finish(const wire::Frame& batch, Time now, double windows_filled) {
   const std::size_t weight = wire::weight_of(batch.bytes.size());
-  const auto nanoseconds = static_cast<double>(took.count() + 1);
+  const Duration took = now - std::exchange(turn_began_, now);
+  const double nanoseconds =
+      std::max(static_cast<double>(took.count() + 1), windows_filled * queued_nanoseconds);
   // The pace is that of about the last tenth of a second of work.
   const double kept = std::exp(-nanoseconds / queued_nanoseconds);
   recent_weight_ = recent_weight_ * kept + static_cast<double>(weight);

@@ -48,36 +48,37 @@ void Node::serve(Role& role) {
   role_ = &role;
   const SteadyClock clock;
   control::NodeState state{.endpoints = carrier_.endpoints()};
-  Time next_beat = clock.now();
-  bool directives_due = true;
+  follow_directives();
   while (true) {
-    if (directives_due) follow_directives();
     const bool more = carrier_.receive(switchboard_);
-    Time deadline = role.step(state);
+    const Time next_step = role.step(state);
     const Time now = clock.now();
-
-    if (state.ready != directive_->incarnation && role.is_ready()) {
-      if (carrier_.has_subscribers()) state.ready = directive_->incarnation;
-      // Executors share the publisher, so its descriptor cannot be waited on.
-      deadline = std::min(deadline, now + 1ms);
-    }
-    const bool beat = now >= next_beat;
-    if (beat) next_beat = now + 1s;
-    if (beat && directive_->phase == Phase::run) switchboard_.beat();
-    if (!switchboard_.fault().empty()) {
-      state.broken = directive_->incarnation;
-      state.broken_link = switchboard_.fault();
-    }
-    if (beat || state != last_report_.state) report(state);
-    if (directive_->phase == Phase::exit && role.has_closed()) break;
+    const Time next_check = check_links(state, now);
+    if (directive_->phase == Phase::exit && role.has_closed()) return;
 
     const auto [inbox, subscriber] = carrier_.descriptors();
     std::array waited{os::readable(directives_.descriptor()), os::readable(doorbell_.descriptor()),
                       os::readable(inbox), os::readable(subscriber)};
-    os::wait(waited, more ? now : std::min(deadline, next_beat));
-    directives_due = waited[0].revents != 0;
+    os::wait(waited, more ? now : std::min(next_step, next_check));
+    if (waited[0].revents != 0) follow_directives();
     if (waited[1].revents != 0) static_cast<void>(doorbell_.answer());
   }
+}
+
+Time Node::check_links(control::NodeState& state, Time now) {
+  const bool connecting = state.ready != directive_->incarnation && role_->is_ready();
+  if (connecting && carrier_.has_subscribers()) state.ready = directive_->incarnation;
+
+  const bool beat = now >= next_beat_;
+  if (beat) next_beat_ = now + 1s;
+  if (beat && directive_->phase == Phase::run) switchboard_.beat();
+  if (!switchboard_.fault().empty()) {
+    state.broken = directive_->incarnation;
+    state.broken_link = switchboard_.fault();
+  }
+  if (beat || state != last_report_.state) report(state);
+  // Executors share the publisher, so its descriptor cannot be waited on.
+  return connecting ? now + 1ms : next_beat_;
 }
 
 void Node::follow_directives() {

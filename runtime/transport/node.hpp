@@ -47,6 +47,8 @@ class Node {
 
  private:
   void follow_directives();
+  /// Updates `state`, and reports it when due. Returns when to call again.
+  Time check_links(control::NodeState& state, Time now);
   void report(const control::NodeState& state);
 
   topology::Layout layout_;
@@ -59,6 +61,7 @@ class Node {
   Role* role_ = nullptr;
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
   control::Report last_report_;
+  Time next_beat_;
 };
 
 /// The whole of `main` for a process whose one argument is its assignment's file.

@@ -12,8 +12,8 @@
 #include "wire/buffer.hpp"
 
 namespace zmq {
-class context_t;
-class socket_t;
+class context_t;  // NOLINT(readability-identifier-naming)
+class socket_t;   // NOLINT(readability-identifier-naming)
 }  // namespace zmq
 
 namespace gale::transport {

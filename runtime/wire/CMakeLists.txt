@@ -1,2 +1,2 @@
-gale_layer(gale_base)
-target_compile_definitions(gale_wire PUBLIC MSGPACK_NO_BOOST)
+gale_layer(gale_base gale_kit_hash)
+target_compile_definitions(gale_wire PRIVATE MSGPACK_NO_BOOST)

@@ -8,6 +8,12 @@
 
 namespace gale::wire {
 
+struct RowsSize {
+  std::uint32_t rows = 0;
+  std::uint32_t width = 0;
+  std::size_t bound = 0;  ///< See `packed_bound`.
+};
+
 class BatchWriter {
  public:
   [[nodiscard]] bool empty() const { return rows_ == 0; }
@@ -17,17 +23,17 @@ class BatchWriter {
   /// Comes before a batch's first row.
   void open(std::uint64_t seed);
 
-  /// Adds a row. `write(out)` puts its values into room for `bound` bytes, and returns their end.
+  /// Adds rows. `write(out)` puts their values into room for `size.bound` bytes, and returns their end.
   template <class Write>
-  void add(Origin origin, Roots roots, std::uint32_t width, std::size_t bound, Write write) {
+  void add(Origin origin, Roots roots, RowsSize size, Write write) {
     if (roots.size() > 1) [[unlikely]] {
       continue_run(origin, intern(roots));
     } else {
       continue_run(origin, roots.empty() ? 0 : roots.front());
     }
-    ++rows_;
-    values_ += width;
-    frame_.extend_to(write(frame_.room(bound)));
+    rows_ += size.rows;
+    values_ += size.rows * size.width;
+    frame_.extend_to(write(frame_.room(size.bound)));
   }
 
   /// Calls `visit(roots, seed, first_row, last_row)` for the rows added since the last call.

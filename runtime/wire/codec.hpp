@@ -22,7 +22,8 @@ inline std::size_t packed_bound(Values tuple) {
     bound += std::size_t{9} + value.size;
     nested |= value.type >= GALE_LIST;
   }
-  return nested || bound > GALE_MAX_TUPLE_BYTES ? packed_size(tuple) : bound;
+  // A short string is written as 16 bytes, whatever its length.
+  return 16 + (nested || bound > GALE_MAX_TUPLE_BYTES ? packed_size(tuple) : bound);
 }
 
 /// The msgpack array header that `append_list` writes, and that a batch's values follow.

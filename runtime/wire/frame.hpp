@@ -64,8 +64,9 @@ struct Ack {
 /// A dead letter is a child of the failed input, which the spout acks once it is stored.
 struct Letter {
   Ack ack;
-  std::uint32_t task = 0;
-  std::uint32_t edge = 0;
+  std::uint16_t task = 0;
+  std::uint16_t edge = 0;
+  std::uint32_t in_a_row = 0;  ///< How many its task has had, this one included.
   std::uint32_t attempts = 0;  ///< 0 if the spout's count applies.
   std::uint32_t reason_size = 0;
 };

@@ -95,6 +95,7 @@ typedef struct gale_emit {
   uint32_t flags;
   uint32_t stream;      /* an index into the context's `streams` */
   uint32_t direct_task; /* the receiver under a direct grouping, else 0 */
+  uint32_t rows;        /* each is a tuple; a spout's have the ids id, id + 1, ... */
   uint32_t width;
   uint32_t anchor_count;
   const gale_value* values;
@@ -120,7 +121,8 @@ struct gale_host {
 
   /* The members below are null during describe and plan, and for groupings. */
 
-  /* Copies the values and never blocks. Unless it returns OK, `error` says why it refused. */
+  /* Copies the values and never blocks. Unless it returns OK, `error` says why it refused a row;
+   * those before it may have been sent. */
   gale_status (*emit)(gale_host*, const gale_emit*);
   gale_text (*error)(gale_host*);
   /* The tasks that the last emit with GALE_EMIT_TARGETS reached. */

@@ -7,6 +7,7 @@
 #include <gale/output.hpp>
 #include <gale/task.hpp>
 #include <gale/tuple.hpp>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -84,8 +85,8 @@ class Context {
     const Value range = facts_["components"][component];
     if (range.is_null())
       throw std::invalid_argument("there is no component '" + std::string(component) + "'");
-    std::vector<std::uint32_t> ids;
-    for (std::uint32_t i = 0; i < number(range["tasks"]); ++i) ids.push_back(number(range["first_task"]) + i);
+    std::vector<std::uint32_t> ids(number(range["tasks"]));
+    std::iota(ids.begin(), ids.end(), number(range["first_task"]));
     return ids;
   }
 

@@ -37,12 +37,11 @@ class Output {
     const std::array<Value, sizeof...(T)> row{Value(values)...};
     emit_values(row);
   }
-  void emit_values(Values values) {
-    request_.values = values.data();
-    request_.width = static_cast<std::uint32_t>(values.size());
-    const gale_status status = host_->emit(host_, &request_);
-    if (status != GALE_OK) [[unlikely]]
-      refused(status);
+  void emit_values(Values values) { send(values.data(), 1, values.size()); }
+  /// Emits a tuple for each `width` values, which is quicker than emitting them one by one.
+  void emit_rows(Values values, std::size_t width) {
+    if (width == 0 || values.size() % width != 0) throw std::invalid_argument("emit_rows needs whole rows");
+    send(values.data(), values.size() / width, width);
   }
   /// Emits, and returns the ids of the receiving tasks, valid until the next emit.
   std::span<const std::uint32_t> emit_and_list_targets(Values values) {
@@ -96,6 +95,14 @@ class Output {
  private:
   using Handles = std::vector<std::uint64_t>;
 
+  void send(const Value* values, std::size_t rows, std::size_t width) {
+    request_.values = values;
+    request_.rows = static_cast<std::uint32_t>(rows);
+    request_.width = static_cast<std::uint32_t>(width);
+    const gale_status status = host_->emit(host_, &request_);
+    if (status != GALE_OK) [[unlikely]]
+      refused(status);
+  }
   template <class Change>
   [[nodiscard]] Output changed(Change change) const {
     Output copy = *this;

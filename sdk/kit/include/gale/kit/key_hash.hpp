@@ -2,8 +2,8 @@
 // stored state both rest on it.
 #pragma once
 
-#include <bit>
 #include <cstdint>
+#include <gale/kit/short_text.hpp>
 #include <gale/value.hpp>
 
 #define XXH_INLINE_ALL
@@ -11,25 +11,22 @@
 
 namespace gale::kit {
 
-std::uint64_t hash_values(Values values);
+[[gnu::flatten]] inline std::uint64_t hash_text(const ShortText& text, std::uint64_t seed = 0) {
+  const auto words = text.words();
+  return XXH3_64bits_withSeed(words.data(), sizeof words, seed);
+}
+
+namespace detail {
+std::uint64_t hash_any(const Value& value, std::uint64_t seed);
+}
 
 /// Pass the result for one field as the `seed` for the next.
 inline std::uint64_t hash_value(const Value& value, std::uint64_t seed = 0) {
-  seed += value.type;
-  if (value.is(GALE_STRING) || value.is(GALE_BYTES))
-    return XXH3_64bits_withSeed(value.as.bytes, value.size, seed);
-  std::uint64_t bits = 0;
-  if (value.is(GALE_BOOL) || value.is(GALE_INT)) {
-    bits = value.as.integer;
-  } else if (value.is(GALE_FLOAT)) {
-    bits = std::bit_cast<std::uint64_t>(value.as.real + 0.0);  // -0.0 equals 0.0
-  } else if (value.is(GALE_LIST)) {
-    bits = hash_values(value.items());
-  } else if (value.is(GALE_MAP)) {
-    // A sum, so that the order of the pairs does not count.
-    for (std::size_t i = 0; i < value.size; ++i) bits += hash_values(value.items().subspan(2 * i, 2));
-  }
-  return XXH3_64bits_withSeed(&bits, sizeof bits, seed);
+  if (value.is(GALE_STRING) && value.size <= ShortText::longest)
+    return hash_text(ShortText(value.text()), seed);
+  return detail::hash_any(value, seed);
 }
+
+std::uint64_t hash_values(Values values);
 
 }  // namespace gale::kit

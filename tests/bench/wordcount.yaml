@@ -1,0 +1,9 @@
+# Lines, one tuple per word, by word, a running count: as in FlinkPeer.java, with every line acked.
+name: bench-wordcount
+spouts:
+  - {id: source, plugin: corpus, options: {path: ${corpus}, warmup: ${warmup}, seconds: ${seconds}}}
+bolts:
+  - {id: split, plugin: split, parallelism: 2, from: source}
+  - {id: count, plugin: count, parallelism: 2, from: split}
+  - {id: totals, plugin: file, from: count, options: {path: totals.jsonl}}
+  - {id: result, plugin: file, from: source.result, options: {path: '-'}}
