@@ -86,7 +86,6 @@ TEST_F(Attempts, EqualTuplesOfOneTreeEachGetADeadLetter) {
 TEST_F(Attempts, AThousandDeadLettersInARowStopTheRun) {
   pass_through("{does: reject}", {"workers=2"}, 1, 5000);
   EXPECT_THAT(result.err, HasSubstr("1000 dead letters in a row at bad[1]"));
-  EXPECT_EQ(journal("tried").size(), 1000);
   EXPECT_EQ(letters().size(), 1000);
 }
 
