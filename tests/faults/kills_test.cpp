@@ -126,9 +126,11 @@ TEST_F(Kills, OfAnotherWorkerLoseNothingOfStandardInput) {
 
 TEST_F(Kills, WhileASignalDrainsTheRunLoseNothingThatWasEmitted) {
   start_copy(2);
+  const pid_t victim = worker_with("out[4]");
+  freeze(victim);
   gale->signal(SIGINT);
   await([&] { return occurrences(gale->err(), "stopping") > 0; });
-  kill_process(worker_with("out[4]"));
+  kill_process(victim);
   box.write("hurry", "");
   finish();
   EXPECT_EQ(without_repeats(sorted_column()), numbers_below(figure("in", "acked")));
@@ -136,9 +138,7 @@ TEST_F(Kills, WhileASignalDrainsTheRunLoseNothingThatWasEmitted) {
 
 TEST_F(Kills, AWorkerThatWasStoppedIsReplaced) {
   start_copy(2);
-  const pid_t stopped = worker_with("out[4]");
-  ASSERT_GT(stopped, 0);
-  ASSERT_EQ(::kill(stopped, SIGSTOP), 0);
+  freeze(worker_with("out[4]"));
   await([&] { return occurrences(gale->err(), "worker 1 was silent") > 0; });
   expect_whole_copy();
 }

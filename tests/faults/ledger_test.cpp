@@ -104,9 +104,8 @@ TEST_F(Scenario3NoFalseAckAndNoHang, WhenASpoutAndItsAckerRestartWhileOldFramesA
   start_endless();
   const pid_t delayed = process_of("worker 1");
   const pid_t spout = worker_with("in[3]");
-  ASSERT_GT(delayed, 0);
   ASSERT_NE(delayed, spout);
-  ASSERT_EQ(::kill(delayed, SIGSTOP), 0);
+  freeze(delayed);
   for (const char* acker : {"acker 0", "acker 1", "acker 2"}) kill_process(process_of(acker));
   kill_process(spout);
   await([&] { return worker_with("in[3]") != 0; });

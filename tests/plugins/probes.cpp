@@ -1,6 +1,7 @@
 // The plugins with which tests watch the engine and make things go wrong.
 #include "plugins/ledger.hpp"
 #include "plugins/relays.hpp"
+#include "plugins/rows.hpp"
 #include "plugins/trouble.hpp"
 #include "plugins/values.hpp"
 
@@ -12,4 +13,5 @@ GALE_PLUGIN(gale::spout<probes::Ledger>("ledger"), gale::bolt<probes::Witness>("
             gale::bolt<probes::Aim>("aim"), gale::bolt<probes::Laps>("laps"),
             gale::bolt<probes::Ticker>("ticker"), gale::bolt<probes::Trouble>("trouble"),
             gale::bolt<probes::Make>("make"), gale::bolt<probes::Spell>("spell"),
+            gale::spout<probes::Rows>("rows"), gale::bolt<probes::Brink>("brink"),
             gale::grouping<probes::Bits>("bits"))

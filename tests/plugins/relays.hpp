@@ -21,6 +21,7 @@ class Relay : public PassingBolt {
  public:
   static void describe(Description& d) {
     d.option<int>("copies", 1, "Emits for each input.");
+    d.option<bool>("at_once", false, "Emit them in one call.");
     d.option<bool>("anchored", true, "Anchor them.");
     d.option<Duration>("delay", {}, "The time that an input takes.");
     d.option<std::int64_t>("fast_for", 0, "Inputs before the delay begins.");
@@ -28,6 +29,7 @@ class Relay : public PassingBolt {
   }
   explicit Relay(const Context& c)
       : copies_(c.option<int>("copies")),
+        at_once_(c.option<bool>("at_once")),
         anchored_(c.option<bool>("anchored")),
         delay_(c.option<Duration>("delay")),
         fast_for_(c.option<std::int64_t>("fast_for")),
@@ -39,11 +41,20 @@ class Relay : public PassingBolt {
       std::this_thread::sleep_for(delay_);
     }
     Output target = anchored_ ? out : out.unanchored();
-    for (int i = 0; i < copies_; ++i) target.emit_values(in.values());
+    std::vector<Value> rows;
+    for (int i = 0; i < copies_; ++i) {
+      if (at_once_) {
+        rows.insert(rows.end(), in.values().begin(), in.values().end());
+      } else {
+        target.emit_values(in.values());
+      }
+    }
+    if (at_once_) target.emit_rows(rows, in.values().size());
   }
 
  private:
   int copies_;
+  bool at_once_;
   bool anchored_;
   Duration delay_;
   std::int64_t fast_for_;

@@ -66,11 +66,15 @@ pid_t Trial::worker_with(const std::string& thread) const {
   return 0;
 }
 
+void Trial::send(pid_t process, int signal) const {
+  if (process <= 0) throw std::runtime_error("there is no such process:\n" + gale->err());
+  os::check(::kill(process, signal), "kill");
+}
+
 void Trial::kill_process(pid_t process) {
-  if (process <= 0) throw std::runtime_error("there is no process to kill:\n" + gale->err());
   const auto deaths = [&] { return occurrences(gale->err(), "was killed by SIGKILL"); };
   const std::size_t before = deaths();
-  os::check(::kill(process, SIGKILL), "kill");
+  send(process, SIGKILL);
   ASSERT_TRUE(eventually([&] { return deaths() > before; })) << gale->err();
 }
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -43,6 +44,8 @@ class Trial : public testing::Test {
   [[nodiscard]] pid_t worker_with(const std::string& thread) const;
   /// Sends SIGKILL to a process of this run, and waits until Gale has logged its death.
   void kill_process(pid_t process);
+  /// Sends SIGSTOP to one.
+  void freeze(pid_t process) const { send(process, SIGSTOP); }
 
   /// Signals until the run ends, since two signals in quick succession count as one.
   void stop_at_once();
@@ -61,6 +64,9 @@ class Trial : public testing::Test {
   Sandbox box;
   std::optional<Gale> gale;
   Result result;
+
+ private:
+  void send(pid_t process, int signal) const;
 };
 
 /// 0 to `count` - 1, each `copies` times.
