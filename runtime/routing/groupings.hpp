@@ -14,15 +14,6 @@ constexpr bool picks_one(topology::GroupingType grouping) {
   return grouping != all && grouping != direct && grouping != custom;
 }
 
-/// Deals in turn, passing over receivers that are behind unless all are.
-inline Lane& deal(Route& route) {
-  for (std::size_t passed = 0;; ++passed) {
-    Lane& lane = *route.lanes[route.turn];
-    if (++route.turn == route.lanes.size()) route.turn = 0;
-    if (!lane.channel->is_behind() || passed == route.lanes.size()) return lane;
-  }
-}
-
 /// A key has two tasks, and goes to the one that this sender has used less.
 inline Lane& balance(Route& route, std::uint32_t first, std::uint64_t hash) {
   const std::size_t tasks = route.lanes.size();
@@ -47,7 +38,7 @@ void pick(Route& route, TupleAt tuple, std::span<Lane*> picks) {
   if (tasks == 1) {
     std::ranges::fill(picks, *lanes);
   } else if (key.empty()) {
-    for (Lane*& lane : picks) lane = &deal(route);
+    for (Lane*& lane : picks) lane = &route.dealer.deal(route.lanes);
   } else if (route.grouping == topology::GroupingType::fields) {
     for (std::size_t row = 0; row < picks.size(); ++row) {
       picks[row] = lanes[owner_of(key_group_of(hash_key(key, tuple(row))), tasks)];

@@ -49,6 +49,7 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
 
 void Outbox::open(Lane& lane) {
   lane.batch.open(ids_.next());
+  opened_ = true;
   if (!std::exchange(lane.listed, true)) open_.push_back(&lane);
 }
 
@@ -80,6 +81,7 @@ void Outbox::ship(Lane& lane) {
 }
 
 void Outbox::flush() {
+  flushes_ += std::exchange(opened_, false) ? 1 : 0;
   std::erase_if(open_, [&](Lane* lane) {
     if (!lane->batch.empty() && lane->channel->has_credit()) ship(*lane);
     count_edges(*lane);

@@ -54,6 +54,8 @@ class Outbox {
 
   /// Sends each open batch that has credit, and then the acks.
   void flush();
+  /// How many flushes have found new batches.
+  [[nodiscard]] std::uint64_t flushes() const { return flushes_; }
   /// Puts a marker behind all that was added: on every channel, or on those within a cycle.
   void mark(const wire::Marker& marker);
 
@@ -84,6 +86,8 @@ class Outbox {
   wire::IdSource ids_;
   std::unordered_map<std::uint32_t, Exit> exits_;  ///< By the receiving component.
   double windows_filled_ = 0;
+  std::uint64_t flushes_ = 0;
+  bool opened_ = false;  ///< Since the last flush.
   std::vector<Lane*> open_;
   std::vector<transport::Channel*> blocking_;
 };

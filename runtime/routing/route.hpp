@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "routing/dealer.hpp"
 #include "routing/outbox.hpp"
 #include "topology/plan.hpp"
 
@@ -23,10 +24,10 @@ struct Route {
   std::uint16_t edge = 0;
   topology::GroupingType grouping = topology::GroupingType::shuffle;
   bool closes_cycle = false;
+  Dealer dealer;
   std::span<const std::uint32_t> key;
   std::vector<Lane*> lanes;
   Chooser* chooser = nullptr;
-  std::uint32_t turn = 0;           ///< A shuffle's next lane.
   std::vector<std::uint64_t> uses;  ///< For partial_key, by lane.
 };
 

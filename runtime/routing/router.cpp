@@ -40,7 +40,8 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   const topology::Edge& plan = layout_.plan().edges[edge];
   Stream& stream = streams_[plan.stream];
   Route& route =
-      stream.routes.emplace_back(static_cast<std::uint16_t>(edge), plan.grouping, connection.closes_cycle);
+      stream.routes.emplace_back(static_cast<std::uint16_t>(edge), plan.grouping, connection.closes_cycle,
+                                 Dealer(outbox_, executor, component_.executors));
   stream.simple = stream.routes.size() == 1 && picks_one(plan.grouping) && !connection.closes_cycle;
 
   const std::span<Lane> lanes = outbox_.lanes(connection);
@@ -49,7 +50,6 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   for (Lane& lane : plan.grouping == GroupingType::global ? lanes.first(1) : lanes) {
     if (lane.local || !only_local) route.lanes.push_back(&lane);
   }
-  route.turn = static_cast<std::uint32_t>(executor % route.lanes.size());
   if (plan.grouping == GroupingType::fields || plan.grouping == GroupingType::partial_key)
     route.key = plan.key;
   if (plan.grouping == GroupingType::partial_key) route.uses.resize(route.lanes.size());

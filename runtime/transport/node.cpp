@@ -1,6 +1,7 @@
 #include "transport/node.hpp"
 
 #include <malloc.h>
+#include <sched.h>
 
 #include <array>
 #include <csignal>
@@ -22,6 +23,10 @@ void prepare_process() {
   shrug.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaction(number, &shrug, nullptr);
   os::allow_many_descriptors();
+  // With more threads than cores, a receiver that preempts its sender gets a sliver of a batch. Under
+  // this policy it waits its turn, and an idle core still takes it at once. A chosen policy stands.
+  const sched_param no_priority{};
+  if (::sched_getscheduler(0) == SCHED_OTHER) ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
   // Frames come and go in bursts, and giving their pages back each time costs a fault per page.
   ::mallopt(M_TRIM_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe): there is one thread yet
   ::mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
