@@ -102,10 +102,11 @@ TEST_F(Signals, ASecondStopsARunThatCannotDrain) {
 }
 
 TEST_F(Signals, OneToTheGroupWhileWorkersStartStopsCleanly) {
-  start("spouts: [{id: in, plugin: generate, parallelism: 4}]", {"workers=4"});
-  await([&] { return occurrences(gale->err(), "Guarantee") > 0; });
+  start("spouts: [{id: in, plugin: generate, parallelism: 12}]", {"workers=12"});
+  await([&] { return occurrences(gale->err(), "Guarantee") > 0 && gale->processes().size() > 3; });
   ASSERT_EQ(::killpg(gale->pid(), SIGTERM), 0);
   finish();
+  expect_untroubled();
   EXPECT_EQ(figure("in", "acked"), figure("in", "emitted"));
 }
 
