@@ -1,0 +1,1 @@
+gale_test(engine_parts gale_executor gale_acker gale_nimbus gale_test_support)
