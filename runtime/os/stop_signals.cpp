@@ -8,6 +8,13 @@ namespace {
 
 std::atomic<const Doorbell*> stop_bell = nullptr;
 
+void mask_stop_signals(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+  ::pthread_sigmask(how, &signals, nullptr);
+}
+
 }  // namespace
 
 StopSignals::StopSignals() {
@@ -33,6 +40,18 @@ void StopSignals::collect() {
   if (count_ > 0 && now - last_counted_ < 20ms) return;
   last_counted_ = now;
   ++count_;
+}
+
+StopSignalsHeld::StopSignalsHeld() { mask_stop_signals(SIG_BLOCK); }
+StopSignalsHeld::~StopSignalsHeld() { mask_stop_signals(SIG_UNBLOCK); }
+
+// A handler, unlike SIG_IGN, does not outlast an exec.
+void shrug_off_stop_signals() {
+  struct sigaction shrug{};
+  shrug.sa_handler = [](int) {};
+  shrug.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaction(number, &shrug, nullptr);
+  mask_stop_signals(SIG_UNBLOCK);
 }
 
 }  // namespace gale::os

@@ -1,4 +1,5 @@
-// Counts SIGINT, SIGTERM and SIGHUP instead of dying of them. There can be one at a time.
+// SIGINT, SIGTERM and SIGHUP. A terminal or systemd sends them to a whole group, in which `gale` acts
+// on them and its workers must live on to drain.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 
 namespace gale::os {
 
+/// Counts them instead of dying of them. There can be one at a time.
 class StopSignals {
  public:
   StopSignals();
@@ -24,5 +26,18 @@ class StopSignals {
   std::uint64_t count_ = 0;
   Time last_counted_;
 };
+
+/// While it lives, they wait for this thread, and for the processes that it starts until those call
+/// `shrug_off_stop_signals`.
+class StopSignalsHeld {
+ public:
+  StopSignalsHeld();
+  StopSignalsHeld(const StopSignalsHeld&) = delete;
+  StopSignalsHeld& operator=(const StopSignalsHeld&) = delete;
+  ~StopSignalsHeld();
+};
+
+/// They, and SIGPIPE, do nothing from now on. Programs that this one starts get the defaults.
+void shrug_off_stop_signals();
 
 }  // namespace gale::os

@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "control/messages.hpp"
+#include "os/stop_signals.hpp"
 #include "os/wait.hpp"
 #include "wire/frame.hpp"
 
@@ -157,6 +158,7 @@ void Supervisor::launch(std::uint32_t node) {
   std::filesystem::remove(assignment.crash_note);
   os::write_file(file_of(node, "json"), control::encode(assignment));
   const os::Path program = os::program_directory() / (layout_.is_worker(node) ? "gale-worker" : "gale-acker");
+  const os::StopSignalsHeld held;
   children_[node] = {std::make_unique<os::Process>(std::vector<std::string>{program, file_of(node, "json")}),
                      assignment.launch, clock_.now()};
 }

@@ -4,11 +4,11 @@
 #include <sched.h>
 
 #include <array>
-#include <csignal>
 
 #include "base/log.hpp"
 #include "control/messages.hpp"
 #include "os/files.hpp"
+#include "os/stop_signals.hpp"
 
 namespace gale::transport {
 namespace {
@@ -16,12 +16,7 @@ namespace {
 using control::Phase;
 
 void prepare_process() {
-  // A terminal or systemd signals the whole group, but it is the supervisor that stops a topology.
-  // Unlike an ignored signal, a handler is not inherited by what plugins start.
-  struct sigaction shrug{};
-  shrug.sa_handler = [](int) {};
-  shrug.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaction(number, &shrug, nullptr);
+  os::shrug_off_stop_signals();
   os::allow_many_descriptors();
   // With more threads than cores, a receiver that preempts its sender gets a sliver of a batch. Under
   // this policy it waits its turn, and an idle core still takes it at once. A chosen policy stands.
