@@ -217,7 +217,7 @@ TEST(Shuffle, IsEvenToOnePercentAmongReceiversThatKeepUp) {
   });
 }
 
-TEST(Shuffle, KeepsEquallySlowReceiversWithinOneWindowOfEven) {
+TEST(Shuffle, KeepsEquallySlowReceiversWithinAWindowAndABatchOfEven) {
   for (const Duration each : {100us, 1000us, 10'000us}) {
     for_each_seed(2, [&](std::uint64_t seed) {
       Simulation sim(fan(ackers_for(seed), 3), seed);
@@ -226,7 +226,8 @@ TEST(Shuffle, KeepsEquallySlowReceiversWithinOneWindowOfEven) {
       take(sim, "out", each);
       ASSERT_TRUE(sim.completes_undisturbed());
       for (const TaskStory& task : sim.stories("out")) {
-        EXPECT_NEAR(static_cast<double>(task.inputs), share, static_cast<double>(100ms / each));
+        // A window is a tenth of a second of work, and a batch half of that.
+        EXPECT_NEAR(static_cast<double>(task.inputs), share, static_cast<double>(150ms / each));
       }
     });
   }
