@@ -41,9 +41,9 @@ void SpoutExecutor::install_host_calls(HostedTask& task) {
   };
   task.emit = [](gale_host* host, const gale_emit* request) {
     return HostedTask::of(host).answer([&] {
-      if (request->rows == 1) return self(host).emit(source(host), *request);
-      for (std::uint32_t row = 0; row < request->rows; ++row)
+      for (std::uint32_t row = 0; row < request->rows; ++row) {
         self(host).emit(source(host), one_row_of(*request, row));
+      }
     });
   };
   task.discard = [](gale_host* host, std::uint64_t id, const gale_value* record, gale_text why) {
