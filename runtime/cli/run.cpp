@@ -24,6 +24,7 @@ struct Outcome {
   bool has_run = false;
   bool complete = false;
   std::vector<control::Counts> components;
+  std::uint32_t deaths = 0;
 };
 
 /// What can be known to go wrong is found before anything runs.
@@ -77,7 +78,7 @@ Outcome supervise(const topology::Layout& layout, const storage::TopologyDirecto
   const auto workers = std::span(supervisor.observation().nodes).first(plan.workers);
   Outcome outcome{supervisor.directive().failure, supervisor.directive().has_run,
                   std::ranges::all_of(workers, &control::NodeState::complete),
-                  supervisor.tally().figures().components};
+                  supervisor.tally().figures().components, supervisor.directive().deaths_seen};
   if (!supervisor.is_done() && outcome.failure.empty()) {
     outcome.failure = "a second signal stopped it with tuples still under way";
     outcome.has_run = true;
@@ -107,6 +108,8 @@ int conclude_run(const Arguments& arguments, const topology::Plan& plan, const O
     figures +=
         fmt::format(" (see: gale dead-letters list {}{})", plan.name, folder ? " --data-dir " + *folder : "");
   }
+  if (outcome.deaths > 0)
+    figures += fmt::format(", {} of a worker or acker", counted(outcome.deaths, "death"));
   if (!outcome.failure.empty()) {
     log::error("{}", outcome.failure);
     log::error("{} failed after {}", plan.name, figures);
