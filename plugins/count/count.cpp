@@ -78,7 +78,6 @@ class Count : public Bolt {
     d.summary(
         "Counts tuples by key, and emits the totals that changed each checkpoint interval and at the end.");
     d.optional<Names>("key", "The fields to count by. Default: all the input's fields.");
-    d.accumulates();
   }
   static void plan(const Context& c, Shape& shape) {
     Names fields = key_of(c);

@@ -47,7 +47,8 @@ std::unique_ptr<Sink> open_sink(Destination to, Task task) {
 class FileBolt : public Bolt {
  public:
   static void describe(Description& d) {
-    d.summary("Appends each tuple to a file or to standard output, and then passes it on.");
+    d.summary("Appends each tuple to a file or to standard output, and then passes it on.")
+        .accumulates(false);
     d.required<std::string>("path", "A file, or - for standard output. Missing folders are created.");
     d.option<std::string>("format", "jsonl", "How records are written.").choices({"jsonl", "csv", "lines"});
     d.option<bool>("escape_formulas", true,

@@ -15,7 +15,8 @@ namespace gale::shell {
 class ShellBolt : public Bolt {
  public:
   static void describe(Description& description) {
-    description.summary("Runs a bolt written in any language, over Storm's multilang protocol.");
+    description.summary("Runs a bolt written in any language, over Storm's multilang protocol.")
+        .accumulates(false);
     declare_options(description);
   }
   static void plan(const Context& context, Shape& shape) { plan_options(context, shape); }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
 #include "topology/spelling.hpp"
@@ -16,6 +18,14 @@ std::string abbreviated(double count) {
   return count < 1e9 ? fmt::format("{:.2f}M", count / 1e6) : fmt::format("{:.2f}G", count / 1e9);
 }
 
+bool prints_to_the_terminal(const topology::Plan& plan) {
+  return ::isatty(STDOUT_FILENO) != 0 &&
+         std::ranges::any_of(plan.components, [](const topology::ComponentPlan& component) {
+           const Value path = component.plugin.options["path"];
+           return !component.spout && (path == "-" || path == "/dev/stdout");
+         });
+}
+
 }  // namespace
 
 // Reports come each second from a little after the start, so the line is drawn between them.
@@ -23,7 +33,8 @@ ProgressLine::ProgressLine(const topology::Plan& plan, Time start)
     : plan_(plan),
       start_(start),
       due_(::isatty(STDERR_FILENO) != 0 ? start + 1250ms : never),
-      drawn_at_(start + 250ms) {}
+      drawn_at_(start + 250ms),
+      among_data_(prints_to_the_terminal(plan)) {}
 
 ProgressLine::~ProgressLine() {
   if (due_ != never) fmt::print(stderr, "\r\033[K");
@@ -47,9 +58,13 @@ Time ProgressLine::update(const supervisor::Tally& tally, bool stopping, Time no
   }
   if (totals.failures > 0) line += ", " + counted(totals.failures, "failure");
   if (totals.dead_letters > 0) line += ", " + counted(totals.dead_letters, "dead letter");
-  // Wrapping is off while it is drawn, so that it stays one line that the next can replace.
-  fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h\r", line);
-  due_ += 1s * (1 + (now - due_) / 1s);
+  if (among_data_) {
+    fmt::print(stderr, "{}\n", line);
+  } else {
+    // Wrapping is off while it is drawn, so that it stays one line that the next can replace.
+    fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h\r", line);
+  }
+  due_ += 1s * ((among_data_ ? 5 : 1) + (now - due_) / 1s);
   return due_;
 }
 

@@ -25,6 +25,7 @@ class ProgressLine {
   Time start_;
   Time due_;
   Time drawn_at_;
+  bool among_data_;  ///< Data would overwrite it, so it scrolls with the data and comes less often.
   std::uint64_t acked_ = 0;
 };
 

@@ -1,31 +1,22 @@
-// `gale run`: Nimbus and one supervisor in this process, over a local store.
+// `gale run`: prepares a local run, and tells how it went.
 #include <fcntl.h>
+
+#include <map>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "cli/command.hpp"
+#include "cli/local_run.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
 #include "cli/summary.hpp"
 #include "cli/topology_flags.hpp"
-#include "coordination/local_store.hpp"
-#include "nimbus/nimbus.hpp"
 #include "os/random.hpp"
 #include "os/stop_signals.hpp"
 #include "storage/dead_letters.hpp"
-#include "supervisor/supervisor.hpp"
 #include "topology/guarantee.hpp"
 
 namespace gale::cli {
 namespace {
-
-struct Outcome {
-  std::string failure;
-  bool has_run = false;
-  bool complete = false;
-  std::vector<control::Counts> components;
-  std::uint32_t deaths = 0;
-};
 
 /// What can be known to go wrong is found before anything runs.
 template <class Prepare>
@@ -45,45 +36,6 @@ os::Descriptor lock_topology(const storage::TopologyDirectory& directory, const 
                      directory.root().parent_path().string());
   }
   return std::move(*lock);
-}
-
-Outcome supervise(const topology::Layout& layout, const storage::TopologyDirectory& directory,
-                  const std::string& run_id, os::StopSignals& signals) {
-  const topology::Plan& plan = layout.plan();
-  const SteadyClock clock;
-  coordination::LocalStore store(directory.records());
-  nimbus::Nimbus nimbus(store);
-  nimbus.submit(plan);
-  supervisor::Supervisor supervisor(layout, directory, run_id, store, clock);
-  ProgressLine progress(plan, clock.now());
-
-  bool stopping = false;
-  while (signals.count() < 2) {
-    if (signals.count() == 1 && !std::exchange(stopping, true)) {
-      log::info("stopping: the tuples under way are being finished; a second signal stops at once");
-      nimbus.stop(plan.name);
-    }
-    const std::uint64_t changes = store.changes();
-    nimbus.step();
-    const Time next = supervisor.step();
-    if (supervisor.is_done()) break;
-    if (store.changes() != changes) continue;
-
-    std::vector<pollfd> descriptors = supervisor.descriptors();
-    descriptors.push_back(os::readable(signals.descriptor()));
-    os::wait(descriptors, std::min(next, progress.update(supervisor.tally(), stopping, clock.now())));
-    signals.collect();
-  }
-
-  const auto workers = std::span(supervisor.observation().nodes).first(plan.workers);
-  Outcome outcome{supervisor.directive().failure, supervisor.directive().has_run,
-                  std::ranges::all_of(workers, &control::NodeState::complete),
-                  supervisor.tally().figures().components, supervisor.directive().deaths_seen};
-  if (!supervisor.is_done() && outcome.failure.empty()) {
-    outcome.failure = "a second signal stopped it with tuples still under way";
-    outcome.has_run = true;
-  }
-  return outcome;
 }
 
 /// A worker that dies takes its last second of counts with it, but what it stored is exact.
@@ -130,17 +82,21 @@ int run_topology(const Arguments& arguments) {
   const storage::TopologyDirectory directory(loaded.data_directory, plan.name);
   const os::Descriptor lock = before_running([&] { return lock_topology(directory, plan.name); });
   const os::Descriptor summary = before_running([&] {
-    return loaded.summary ? os::open_file(*loaded.summary, O_WRONLY | O_CREAT | O_TRUNC) : os::Descriptor();
+    return loaded.summary ? os::open_file(*loaded.summary, O_WRONLY | O_CREAT | O_APPEND) : os::Descriptor();
   });
 
   log::info("running {}: {} on {}", plan.name, counted(layout.executors().size(), "executor"),
             counted(plan.workers, "worker"));
   for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
   const std::string run_id = fmt::format("{:016x}", os::random_bits());
-  Outcome outcome = supervise(layout, directory, run_id, signals);
+  Outcome outcome = run_locally(layout, directory, run_id, signals);
 
   recount_dead_letters(plan, directory.dead_letters(), run_id, outcome.components);
   if (loaded.summary) {
+    // Only now is an earlier summary replaced, and /dev/stdout is added to.
+    const bool replaces = std::filesystem::is_regular_file(*loaded.summary) &&
+                          !loaded.summary->string().starts_with("/dev/std");
+    if (replaces) std::filesystem::resize_file(*loaded.summary, 0);
     os::write_all(summary.get(), summary_json(plan, outcome.components),
                   "cannot write " + loaded.summary->string());
   }

@@ -1,6 +1,7 @@
 #include "cli/topology_flags.hpp"
 
 #include <cstdlib>
+#include <gale/kit/utf8.hpp>
 
 #include "plugin/catalog.hpp"
 #include "topology/loader.hpp"
@@ -89,6 +90,10 @@ os::Path data_directory(const Arguments& arguments) {
 LoadedTopology load_topology(const Arguments& arguments) {
   LoadedTopology loaded{.data_directory = data_directory(arguments), .summary = summary_path(arguments)};
   const topology::Source source = read_source(arguments);
+  for (const std::string& folder : {loaded.data_directory.string(), source.directory}) {
+    if (!kit::is_utf8(folder))
+      throw UsageError("the path {} is not UTF-8; rename it, or use another", folder);
+  }
   plugin::Catalog catalog(plugin::search_path(arguments.values("plugins"), source.directory));
   auto [plan, notes] = topology::load(source, catalog);
   loaded.plan = std::move(plan);

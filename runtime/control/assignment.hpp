@@ -27,13 +27,29 @@ struct Assignment {
   std::string crash_note;    ///< The file for a CrashNote.
 };
 
+/// The kinds of call into a plugin that differ in what a crash or a hang in them means.
+enum class Call : std::uint8_t {
+  other,
+  create,
+  execute,
+  conclude,  ///< A bolt's finish or stop.
+  destroy,
+};
+
 /// A dying worker's last word, written as it lies in memory by a signal handler.
 struct CrashNote {
-  enum class Cause : std::uint32_t { signal, exit, stuck };  // NOLINT(performance-enum-size): no padding
+  enum class Cause : std::uint8_t { signal, exit, stuck };
 
   std::uint32_t task = 0;
   Cause cause = Cause::signal;
   std::uint64_t tuple = 0;  ///< The fingerprint of the row being executed, or 0 if there was none.
+  Call call = Call::other;
 };
+
+/// How long a call may go without moving. Starting may mean loading a model, and concluding may mean
+/// sorting all that a bolt has seen.
+inline Duration limit_of(Call call, Duration timeout) {
+  return call == Call::create || call == Call::conclude ? std::max<Duration>(timeout, 10min) : timeout;
+}
 
 }  // namespace gale::control

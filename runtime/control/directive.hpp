@@ -16,7 +16,8 @@ enum class Phase : std::uint8_t {
   exit,
 };
 
-/// A tuple that has crashed or hung its worker, known by its content.
+/// A tuple that has crashed or hung its worker, known by its content. Tuple 0 stands for one that a
+/// crash at the end of a batch left unknown, and has the bolt execute its rows one by one.
 struct Suspect {
   std::uint32_t component = 0;
   std::uint64_t tuple = 0;

@@ -39,7 +39,7 @@ namespace gale::control {
 
 GALE_RECORD(Endpoints, inbox, publisher)
 GALE_RECORD(Assignment, plan, node, launch, run_id, supervisor, dead_letters, scratch, crash_note)
-GALE_RECORD(CrashNote, task, cause, tuple)
+GALE_RECORD(CrashNote, task, cause, tuple, call)
 GALE_RECORD(Suspect, component, tuple, attempts, cause)
 GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, restarts, has_run, deaths_seen,
             strikes, failure)

@@ -8,6 +8,9 @@ namespace {
 /// With this many inputs waiting to be tried again, no new ones are taken.
 constexpr std::size_t most_retries = 1024;
 
+/// How long rows go one by one after a crash that could have been any of a batch's.
+constexpr Duration search_for_poison = 10min;
+
 control::Counts total_of(const std::deque<HostedTask>& tasks) {
   control::Counts total;
   for (const HostedTask& task : tasks) total += task.counters.read();
@@ -24,9 +27,11 @@ BoltExecutor::BoltExecutor(const Services& services, std::uint32_t index)
 void BoltExecutor::redirect(bool new_incarnation) {
   const std::uint32_t self = layout().executors()[index()].component;
   poison_.clear();
+  single_rows_until_ = {};
   for (const control::Suspect& suspect : directive().suspects) {
-    if (suspect.component == self && suspect.attempts >= plan().max_attempts)
-      poison_[suspect.tuple] = suspect;
+    if (suspect.component != self) continue;
+    if (suspect.tuple == 0) single_rows_until_ = now() + search_for_poison;
+    if (suspect.attempts >= plan().max_attempts) poison_[suspect.tuple] = suspect;
   }
   if (!new_incarnation) return;
 
@@ -156,7 +161,7 @@ bool BoltExecutor::open_next_frame() {
 
 void BoltExecutor::execute(InputCursor& cursor) {
   HostedTask& task = task_by_id(cursor.task());
-  gale_batch slice = cursor.slice(pace_.allowance());
+  gale_batch slice = cursor.slice(single_rows_ > 0 || now() < single_rows_until_ ? 1 : pace_.allowance());
   flushed_ = false;
   if (!poison_.empty() && !avoid_poison(cursor, slice)) return;
 
@@ -164,16 +169,24 @@ void BoltExecutor::execute(InputCursor& cursor) {
   executing_ = &cursor;
   executing_rows_ = slice.rows;
   __atomic_store_n(&task.row, 0, __ATOMIC_RELAXED);
-  const gale_status status = call(task, [&] { return plugin().execute(task.self, &slice); }, &slice);
+  const gale_status status =
+      call(task, [&] { return plugin().execute(task.self, &slice); }, control::Call::execute, &slice);
   executing_rows_ = 0;
-  const std::uint32_t done = std::min(task.current_row(), slice.rows);
+  const bool about_all = task.current_row() == GALE_WHOLE_BATCH;
+  const std::uint32_t done = about_all ? 0 : std::min(task.current_row(), slice.rows);
   pace_.record(done, now() - start);
   ack_executed(cursor, done);
+  if (single_rows_ > 0) --single_rows_;
 
-  if (status == GALE_FATAL) throw Error("{}: {}", task.name, task.reason());
-  if (status == GALE_UNAVAILABLE) halt(task, task.reason());
   awaiting_poll_ = status == GALE_WAITING;
-  if ((status == GALE_FAILED || status == GALE_REJECTED) && done < slice.rows) {
+  if (status == GALE_FATAL) throw Error("{}: {}", task.name, task.reason());
+  if (status == GALE_OK && done == 0)
+    throw Error("{}: execute returned GALE_OK, but left host->row at 0", task.name);
+  if (status == GALE_UNAVAILABLE) halt(task, task.reason());
+  if (status != GALE_FAILED && status != GALE_REJECTED) return;
+  if (about_all && slice.rows > 1) {
+    single_rows_ = slice.rows;
+  } else if (done < slice.rows) {
     fail(take_first(cursor), status, task.reason());
   }
 }

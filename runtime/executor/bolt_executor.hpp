@@ -59,8 +59,9 @@ class BoltExecutor final : public Executor {
   void note_success(HostedTask& task, std::uint32_t inputs);
   void fail(KeptInput input, gale_status status, std::string_view why);
   void retry_or_bury(KeptInput input, const std::string& cause);
-  /// `attempts` is 0 if it was not tried to the limit.
-  void bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts);
+  /// `attempts` is 0 if it was not tried to the limit. `identity` is for a letter that has no spout.
+  void bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts,
+            std::uint64_t identity = 0);
 
   std::unique_ptr<transport::Intake> intake_;
   std::unique_ptr<EndOfInput> end_;
@@ -68,12 +69,16 @@ class BoltExecutor final : public Executor {
   wire::Batch batch_;
   InputCursor cursor_;
   Pace pace_;
+  // Rows go one to a call, to find the one at fault: this many more, and until this time.
+  std::uint32_t single_rows_ = 0;
+  Time single_rows_until_;
 
   /// Inputs to execute again, by when. `retry_` is the one under `retry_cursor_`.
   std::multimap<Time, KeptInput> retries_;
   KeptInput retry_;
   InputCursor retry_cursor_;
   absl::flat_hash_map<std::uint64_t, control::Suspect> poison_;
+  absl::flat_hash_map<std::uint64_t, std::uint64_t> poison_met_;  ///< How often, in this process.
 
   // During a call to execute:
   InputCursor* executing_ = nullptr;

@@ -22,8 +22,7 @@ void BoltExecutor::install_host_calls(HostedTask& task) {
 }
 
 inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
-  if (!may_emit()) [[unlikely]]
-    throw Error("a task cannot emit while it is created or destroyed");
+  check_emit();
   wire::Roots roots;
   if (task.current_row() < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
     roots = executing_->roots_at(task.current_row());
@@ -77,7 +76,11 @@ bool BoltExecutor::avoid_poison(InputCursor& cursor, gale_batch& slice) {
     const auto poison = poison_.find(fingerprint(row_of(slice, row)));
     if (poison == poison_.end()) continue;
     slice.rows = row;
-    if (row == 0) bury(take_first(cursor), poison->second.cause, poison->second.attempts);
+    if (row > 0) break;
+    // A worker that reads its source again meets the same ones in the same order.
+    const std::uint64_t identity =
+        wire::mix(poison->first + poison->second.component) + poison_met_[poison->first]++;
+    bury(take_first(cursor), poison->second.cause, poison->second.attempts, identity);
   }
   return slice.rows > 0;
 }
@@ -190,7 +193,8 @@ void BoltExecutor::retry_or_bury(KeptInput input, const std::string& cause) {
 
 // A tracked input's letter goes to its spout, which knows where it came from. The letter is a child
 // of the input, so the tree completes only when it is stored.
-void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts) {
+void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::uint32_t attempts,
+                        std::uint64_t identity) {
   task_by_id(input.task).counters.failed.add();
   const std::uint32_t in_a_row = count_dead_letter(task_by_id(input.task), cause);
   if (input.roots.size() == 1) {
@@ -208,7 +212,7 @@ void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::u
     wire::Decoder decoder;
     storage::DeadLetter letter =
         letter_for(layout(), input.task, input.origin.edge, decoder.decode(input.tuple.view()), cause);
-    letter.identity = outbox().fresh_id();
+    letter.identity = identity != 0 ? identity : outbox().fresh_id();
     letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
     queue_letter(std::move(letter), input.tuple.size(), in_a_row);
     for (const wire::Root root : input.roots) ack_once_stored({root, input.edge()});

@@ -9,15 +9,16 @@ std::uint64_t fingerprint(Values tuple) { return kit::hash_values(tuple) | 1U; }
 CallWatch::Position CallWatch::position() const {
   HostedTask* task = task_.load(std::memory_order_acquire);
   if (task == nullptr) return {};
-  return {task, creating_, calls_.get(),
-          batch_ != nullptr ? task->current_row() : task->counters.emitted.get()};
+  return {task, kind_, calls_.get(), batch_ != nullptr ? task->current_row() : task->counters.emitted.get()};
 }
 
 std::uint64_t CallWatch::row_fingerprint() const {
   const HostedTask* task = task_;
   const gale_batch* batch = batch_;
-  if (task == nullptr || batch == nullptr || task->current_row() >= batch->rows) return 0;
-  return fingerprint(row_of(*batch, task->current_row()));
+  if (task == nullptr || batch == nullptr) return 0;
+  // What follows the last row is about the whole batch, which points to a row only if it is alone.
+  const std::uint32_t row = batch->rows == 1 ? 0 : task->current_row();
+  return row < batch->rows ? fingerprint(row_of(*batch, row)) : 0;
 }
 
 }  // namespace gale::executor

@@ -24,17 +24,17 @@ class CallWatch {
   /// Two that are equal, with a task, show a call that has not moved between them.
   struct Position {
     HostedTask* task = nullptr;
-    bool creating = false;
+    control::Call kind = control::Call::other;
     std::uint64_t call = 0;
     std::uint64_t progress = 0;  ///< The row or, in a call without rows, the emits.
 
     bool operator==(const Position&) const = default;
   };
 
-  void enter(HostedTask& task, const gale_batch* batch) {
+  void enter(HostedTask& task, control::Call kind, const gale_batch* batch) {
     calls_.add();
     batch_.store(batch, std::memory_order_relaxed);
-    creating_.store(!task.created, std::memory_order_relaxed);
+    kind_.store(kind, std::memory_order_relaxed);
     task_.store(&task, std::memory_order_release);
   }
   void leave() { task_.store(nullptr, std::memory_order_relaxed); }
@@ -46,7 +46,7 @@ class CallWatch {
  private:
   std::atomic<HostedTask*> task_ = nullptr;
   std::atomic<const gale_batch*> batch_ = nullptr;
-  std::atomic<bool> creating_ = false;
+  std::atomic<control::Call> kind_ = control::Call::other;
   metrics::Counter calls_;
 };
 

@@ -15,8 +15,6 @@ constexpr Duration flush_interval = 1ms;
 constexpr Duration longest_pause = 2s;
 constexpr std::uint32_t most_dead_letters_in_a_row = 1000;
 
-thread_local const Executor* stepping = nullptr;
-
 }  // namespace
 
 Executor::Executor(const Services& services, std::uint32_t index)
@@ -52,7 +50,14 @@ void Executor::unless_failed(Act act) {
   stepping = nullptr;
 }
 
-bool Executor::is_own_thread() const { return stepping == this; }
+void Executor::refuse_emit() const {
+  if (is_own_thread() || closed_) throw Fatal("a task cannot emit while it is created or destroyed");
+  const std::string why = fmt::format(
+      "'{}' emitted from another thread; call Task::wake there, and emit from `poll`", component_.id);
+  // That thread may well swallow the exception, or die of it.
+  log::error("{}", why);
+  throw Fatal(why);
+}
 
 void Executor::follow(std::shared_ptr<const control::Directive> directive) {
   {
@@ -130,7 +135,8 @@ bool Executor::create_tasks() {
   for (HostedTask& task : tasks_) {
     if (!task.created && now_ >= task.resume_at) {
       const Data context = with_secrets(shared, component_.plugin, task.id);
-      const gale_status status = call(task, [&] { return plugin_->create(&task, &context, &task.self); });
+      const gale_status status =
+          call(task, [&] { return plugin_->create(&task, &context, &task.self); }, control::Call::create);
       task.created = status == GALE_OK;
       if (!task.created && status != GALE_UNAVAILABLE)
         throw Error("{} cannot start: {}", task.name, task.reason());
@@ -187,10 +193,13 @@ void Executor::close() {
   running_ = false;
   for (HostedTask& task : tasks_) {
     if (!task.created) continue;
-    call(task, [&] {
-      plugin_->destroy(task.self);
-      return GALE_OK;
-    });
+    call(
+        task,
+        [&] {
+          plugin_->destroy(task.self);
+          return GALE_OK;
+        },
+        control::Call::destroy);
   }
   choosers_.clear();
   change_status([](Status& status) { status.closed = true; });
@@ -205,7 +214,10 @@ gale_status Executor::send_signals(HostedTask& task) {
   if (plugin_->signal == nullptr) task.signals = 0;
   while (task.signals != 0) {
     const auto signal = static_cast<std::uint32_t>(std::countr_zero(task.signals));
-    const gale_status status = call(task, [&] { return plugin_->signal(task.self, signal); });
+    const bool concludes = signal == GALE_SIGNAL_FINISH || signal == GALE_SIGNAL_STOP;
+    const gale_status status = call(
+        task, [&] { return plugin_->signal(task.self, signal); },
+        concludes ? control::Call::conclude : control::Call::other);
     if (status != GALE_UNAVAILABLE) task.signals &= ~(1U << signal);
     if (status != GALE_OK) return status;
   }

@@ -78,11 +78,12 @@ class Executor {
   virtual void letters_stored() {}
 
   /// Calls into a plugin, under the watchdog's eye, and brings `now` up to date.
-  template <class Call>
-  gale_status call(HostedTask& task, Call into_plugin, const gale_batch* batch = nullptr) {
+  template <class IntoPlugin>
+  gale_status call(HostedTask& task, IntoPlugin into_plugin, control::Call kind = control::Call::other,
+                   const gale_batch* batch = nullptr) {
     task.outcome = {};
     task.ask_to_yield(false);
-    call_watch_.enter(task, batch);
+    call_watch_.enter(task, kind, batch);
     const gale_status status = into_plugin();
     call_watch_.leave();
     now_ = clock().now();
@@ -108,8 +109,12 @@ class Executor {
   void send_end(bool complete);
   void step_by(Time time) { next_step_ = std::min(next_step_, time); }
 
-  [[nodiscard]] bool is_own_thread() const;
-  [[nodiscard]] bool may_emit() const { return running_; }
+  [[nodiscard]] bool is_own_thread() const { return stepping == this; }
+  /// Throws unless a task may emit now.
+  void check_emit() const {
+    if (!is_own_thread() || !running_) [[unlikely]]
+      refuse_emit();
+  }
   [[nodiscard]] bool has_letters() const { return !letters_.empty(); }
   [[nodiscard]] bool has_ended() const { return ended_; }
   [[nodiscard]] Time now() const { return now_; }
@@ -132,11 +137,14 @@ class Executor {
   void unless_failed(Act act);
   template <class Change>
   void change_status(Change change);
+  [[noreturn]] void refuse_emit() const;
   void take_directive();
   void load();
   [[nodiscard]] Data with_secrets(Value context, const topology::PluginUse& use, std::uint32_t task) const;
   bool create_tasks();
   bool advance();
+
+  static inline thread_local const Executor* stepping = nullptr;
 
   const Services& services_;
   const std::uint32_t index_;

@@ -53,8 +53,7 @@ void SpoutExecutor::install_host_calls(HostedTask& task) {
 }
 
 inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
-  if (!may_emit()) [[unlikely]]
-    throw Error("a task cannot emit while it is created or destroyed");
+  check_emit();
   HostedTask& task = *source.task;
   try {
     if (plan().ackers > 0 && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {

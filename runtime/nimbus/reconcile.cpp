@@ -75,7 +75,9 @@ class Reconciler {
     next_.cause = "lost with " + node;
 
     if (death.lived > 3 * plan_.timeout + 1min) next_.strikes = 0;
-    if (death.note.tuple != 0) {
+    if (death.note.call == control::Call::conclude) {
+      give_up(cause + ", at the end of its input");
+    } else if (death.note.tuple != 0 || death.note.call == control::Call::execute) {
       charge(death, cause);
     } else if (!death.from_outside) {
       next_.strikes += blameless_crash_strikes;
@@ -91,8 +93,9 @@ class Reconciler {
     const std::string task = layout_.task_name(death.note.task);
     if (death.note.cause != control::CrashNote::Cause::stuck)
       return fmt::format("crashed in {}: it {}", task, death.how);
-    return fmt::format("timed out in {}: one call was stuck for {}s", task,
-                       std::chrono::duration<double>(plan_.timeout).count());
+    return fmt::format(
+        "timed out in {}: one call was stuck for {}s", task,
+        std::chrono::duration<double>(control::limit_of(death.note.call, plan_.timeout)).count());
   }
 
   void charge(const Death& death, const std::string& cause) {
@@ -103,7 +106,12 @@ class Reconciler {
     if (suspect == next_.suspects.end())
       suspect = next_.suspects.insert(suspect, {component, death.note.tuple});
     suspect->cause = cause;
-    next_.strikes = ++suspect->attempts == plan_.max_attempts ? 0 : next_.strikes + 1;
+    ++next_.strikes;
+    if (death.note.tuple == 0 || ++suspect->attempts != plan_.max_attempts) return;
+    next_.strikes = 0;
+    std::erase_if(next_.suspects, [&](const control::Suspect& known) {
+      return known.component == component && known.tuple == 0;
+    });
   }
 
   /// What a bolt has gathered in memory would be lost with it, or counted twice by a replay. Only

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 namespace gale::os {
 namespace {
@@ -25,6 +26,15 @@ namespace {
 }
 
 }  // namespace
+
+std::uint64_t kills_for_memory() {
+  std::ifstream statistics("/proc/vmstat");
+  std::uint64_t count = 0;
+  for (std::string name; statistics >> name >> count;) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
+}
 
 std::string signal_name(int number) {
   const char* name = ::sigabbrev_np(number);

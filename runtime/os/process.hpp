@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -45,6 +46,9 @@ class Process {
   Descriptor exit_descriptor_;
   std::optional<Exit> exit_;
 };
+
+/// How many processes the kernel has killed for lack of memory, on the whole machine.
+std::uint64_t kills_for_memory();
 
 /// "SIGSEGV" for 11.
 std::string signal_name(int number);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "routing/groupings.hpp"
 #include "wire/pack.hpp"
 
@@ -129,6 +130,12 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
     }
   }
 
+  if (emit.direct_task != 0 && chosen_.empty() && !streams_[emit.stream].routes.empty() &&
+      !std::exchange(warned_of_direct_, true)) {
+    log::warning("{} emitted to task {}, which does not subscribe, so nobody gets the tuple",
+                 layout_.task_name(source_task), emit.direct_task);
+  }
+
   const bool list_targets = (emit.flags & GALE_EMIT_TARGETS) != 0;
   for (const auto& [route, lane] : chosen_) {
     add_row(outbox_, *lane, {route->edge, static_cast<std::uint16_t>(source_task)}, roots, tuple, bound);
@@ -165,10 +172,13 @@ void Router::choose(Route& route, std::uint32_t source_task, std::uint32_t direc
 
 [[gnu::noinline]] void Router::refuse_shape(const gale_emit& emit) const {
   if (emit.stream >= streams_.size())
-    throw Error("an emit is for a stream that '{}' does not declare", component_.id);
+    throw Error("an emit is for a stream that '{}' does not declare{}", component_.id,
+                std::ranges::count(component_.streams, "default", &topology::StreamPlan::name) == 0
+                    ? "; the default one needs output({...}) in `describe`"
+                    : "");
   const topology::StreamPlan& stream = component_.streams[emit.stream];
-  throw Error("an emit has {} values, but stream '{}' has {} fields ({})", emit.width, stream.name,
-              stream.fields.size(), fmt::join(stream.fields, ", "));
+  throw Error("stream '{}' has the fields ({}), but the number of values emitted is {}", stream.name,
+              fmt::join(stream.fields, ", "), emit.width);
 }
 
 const std::string& Router::receiver_of(const Route& route) const {

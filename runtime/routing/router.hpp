@@ -54,6 +54,7 @@ class Router {
   std::vector<Stream> streams_;
   std::vector<std::pair<const Route*, Lane*>> chosen_;
   std::vector<std::uint32_t> targets_;
+  bool warned_of_direct_ = false;
 };
 
 }  // namespace gale::routing

@@ -16,7 +16,7 @@ using control::Phase;
 
 constexpr std::uint32_t most_silent_seconds = 10;
 constexpr std::uint32_t most_starting_seconds = 120;
-/// How long a failed topology's processes get to close. After a clean end they get the timeout.
+/// How long a failed topology's processes get to close. After a clean end the watchdog bounds each call.
 constexpr Duration closing_after_failure = 3s;
 
 control::CrashNote read_crash_note(const os::Path& file) {
@@ -96,13 +96,16 @@ void Supervisor::follow_directive() {
   std::erase_if(observation_.deaths,
                 [&](const control::Death& death) { return death.number <= directive_.deaths_seen; });
   if (directive_.phase == Phase::exit) {
-    const Duration allowed = directive_.failure.empty() ? layout_.plan().timeout + 1s : closing_after_failure;
+    const Duration allowed =
+        directive_.failure.empty() ? layout_.plan().timeout + 30s : closing_after_failure;
     kill_at_ = std::min(kill_at_, clock_.now() + allowed);
   }
   if (std::exchange(observation_.restarts, directive_.restarts) != directive_.restarts ||
       clock_.now() >= kill_at_) {
     for (const Child& child : children_) {
-      if (child.process) child.process->signal(SIGKILL);
+      if (!child.process) continue;
+      child.process->signal(SIGKILL);
+      if (directive_.phase == Phase::exit) closing_failure_ = "its tasks took too long to close";
     }
     for (std::uint32_t node = 0; node < children_.size(); ++node) forget(node);
   }
@@ -127,15 +130,20 @@ void Supervisor::reap(std::uint32_t node) {
   Child& child = children_[node];
   const std::optional<os::Exit> exit = child.process->try_wait();
   if (!exit) return;
-  if (directive_.phase == Phase::exit) {
-    if (exit->signal != 0 || exit->status != 0)
-      log::warning("{} {} while closing", layout_.node_name(node), exit->describe());
-    child.process.reset();
-    return;
+  const bool out_of_memory = exit->signal == SIGKILL && os::kills_for_memory() > child.memory_kills;
+  const control::Death death{deaths_ + 1,
+                             node,
+                             out_of_memory ? "was killed when memory ran out" : exit->describe(),
+                             exit->signal == SIGKILL && !out_of_memory,
+                             clock_.now() - child.started_at,
+                             read_crash_note(file_of(node, "crash"))};
+  if (directive_.phase != Phase::exit) {
+    child.awaited_death = ++deaths_;
+    observation_.deaths.push_back(death);
+  } else if (layout_.is_worker(node) && (exit->signal != 0 || exit->status != 0) && !death.from_outside) {
+    closing_failure_ = fmt::format("{} {} while closing {}", layout_.node_name(node), death.how,
+                                   death.note.task != 0 ? layout_.task_name(death.note.task) : "its tasks");
   }
-  child.awaited_death = ++deaths_;
-  observation_.deaths.push_back({deaths_, node, exit->describe(), exit->signal == SIGKILL,
-                                 clock_.now() - child.started_at, read_crash_note(file_of(node, "crash"))});
   forget(node);
 }
 
@@ -160,7 +168,7 @@ void Supervisor::launch(std::uint32_t node) {
   const os::Path program = os::program_directory() / (layout_.is_worker(node) ? "gale-worker" : "gale-acker");
   const os::StopSignalsHeld held;
   children_[node] = {std::make_unique<os::Process>(std::vector<std::string>{program, file_of(node, "json")}),
-                     assignment.launch, clock_.now()};
+                     assignment.launch, clock_.now(), os::kills_for_memory()};
 }
 
 os::Path Supervisor::file_of(std::uint32_t node, const char* extension) const {

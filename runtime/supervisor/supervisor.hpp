@@ -35,6 +35,10 @@ class Supervisor {
   /// True once the directive is to exit and every process has.
   [[nodiscard]] bool is_done() const;
   [[nodiscard]] const control::Directive& directive() const { return directive_; }
+  /// Why the topology failed, or empty. A task that does not close may have left its output unwritten.
+  [[nodiscard]] const std::string& failure() const {
+    return directive_.failure.empty() ? closing_failure_ : directive_.failure;
+  }
   [[nodiscard]] const control::Observation& observation() const { return observation_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
 
@@ -43,6 +47,7 @@ class Supervisor {
     std::unique_ptr<os::Process> process;
     std::uint32_t launch = 0;
     Time started_at;
+    std::uint64_t memory_kills = 0;  ///< The kernel's count when it started.
     std::uint32_t silent_seconds = 0;
     std::uint32_t awaited_death = 0;  ///< Its replacement waits until Nimbus has seen this.
   };
@@ -72,6 +77,7 @@ class Supervisor {
   control::Directive directive_;
   control::Observation observation_;
   std::string written_observation_;
+  std::string closing_failure_;
   Tally tally_;
   Time next_second_;
   Time kill_at_ = never;

@@ -28,13 +28,14 @@ void write_note(const control::CrashNote& note) {
 
 /// Returns false if this thread is in no plugin call.
 bool blame_current_call(Cause cause) {
-  const executor::HostedTask* task = current_watch != nullptr ? current_watch->position().task : nullptr;
-  if (task == nullptr) return false;
+  const auto position =
+      current_watch != nullptr ? current_watch->position() : executor::CallWatch::Position{};
+  if (position.task == nullptr) return false;
   // The first thread to crash is about to end the process.
   while (noted.exchange(true)) ::pause();
   // The task goes first, since reading the tuple may itself crash.
-  write_note({task->id, cause});
-  write_note({task->id, cause, current_watch->row_fingerprint()});
+  write_note({position.task->id, cause, 0, position.kind});
+  write_note({position.task->id, cause, current_watch->row_fingerprint(), position.kind});
   return true;
 }
 
@@ -79,9 +80,9 @@ CrashScope::~CrashScope() {
   ::sigaltstack(&previous_stack_, nullptr);
 }
 
-void die_of_stuck_call(pthread_t thread, std::uint32_t task) {
+void die_of_stuck_call(pthread_t thread, std::uint32_t task, control::Call call) {
   // Only the thread itself can read its row safely. This note stands if it takes no signal.
-  write_note({task, Cause::stuck});
+  write_note({task, Cause::stuck, 0, call});
   stuck_thread = thread;
   ::pthread_kill(thread, SIGABRT);
   std::this_thread::sleep_for(1s);

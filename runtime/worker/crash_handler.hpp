@@ -29,6 +29,6 @@ class CrashScope {
 };
 
 /// Ends the worker, blaming the call that `thread` is stuck in.
-[[noreturn]] void die_of_stuck_call(pthread_t thread, std::uint32_t task);
+[[noreturn]] void die_of_stuck_call(pthread_t thread, std::uint32_t task, control::Call call);
 
 }  // namespace gale::worker

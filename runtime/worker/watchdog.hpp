@@ -4,7 +4,7 @@
 // no call.
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "base/clock.hpp"
 #include "executor/call_watch.hpp"
@@ -25,11 +25,10 @@ class Watchdog {
     still_for_ = position.task != nullptr && position == previous ? still_for_ + interval : 0s;
     // Rows that turned slow in mid-batch must not keep acks and timers waiting.
     if (position.task != nullptr && position.call == previous.call) position.task->ask_to_yield();
-    // Starting up may mean loading a model or warming a cache.
-    const Duration limit = position.creating ? std::max<Duration>(timeout_, 120s) : timeout_;
-    return still_for_ >= limit ? position.task : nullptr;
+    return still_for_ >= control::limit_of(position.kind, timeout_) ? position.task : nullptr;
   }
 
+  [[nodiscard]] control::Call call() const { return last_.kind; }
   [[nodiscard]] Duration still_for() const { return still_for_; }
 
  private:

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/secrets.hpp"
 #include "os/random.hpp"
 #include "plugin/library.hpp"
@@ -64,13 +65,21 @@ Time Worker::step(control::NodeState& state) {
     state.fatal = all_.fatal;
   }
   if (clock_.now() < next_look_) return next_look_;
-  for (auto& [index, post] : posts_) {
-    if (const executor::HostedTask* stuck = post.watchdog.look(post.thread.executor().call_watch())) {
-      die_of_stuck_call(post.thread.handle(), stuck->id);
-    }
-  }
+  for (auto& [index, post] : posts_) watch(post);
   next_look_ = clock_.now() + Watchdog::interval;
   return next_look_;
+}
+
+void Worker::watch(Post& post) const {
+  const executor::HostedTask* stuck = post.watchdog.look(post.thread.executor().call_watch());
+  if (stuck == nullptr) return;
+  // A spout that waits for its source is stuck on no tuple, and killing it could lose what it has read.
+  if (!services_.layout.component_of(stuck->id).spout || post.watchdog.call() != control::Call::other) {
+    die_of_stuck_call(post.thread.handle(), stuck->id, post.watchdog.call());
+  }
+  if (post.watchdog.still_for() < services_.layout.plan().timeout + Watchdog::interval) {
+    log::warning("{} blocks in a call, which holds up its tuples, its acks and any stop", stuck->name);
+  }
 }
 
 void Worker::gather_statuses() {

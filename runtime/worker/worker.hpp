@@ -34,6 +34,7 @@ class Worker final : public transport::Role {
     Watchdog watchdog;
   };
 
+  void watch(Post& post) const;
   void gather_statuses();
 
   SteadyClock clock_;

@@ -93,14 +93,15 @@ bolts:
   EXPECT_EQ(letters()[0]["source"]["line"].integer(), 2);
 }
 
-TEST_F(Poison, DoesNotBlockARunWithNoAckers) {
+TEST_F(Poison, IsStoredOnceInARunWithNoAckers) {
   start(R"(
-spouts: [{id: in, plugin: generate, options: {count: 100}}]
-bolts: [{id: bad, plugin: trouble, from: in, options: {does: segfault, on: [50]}}]
+spouts: [{id: in, plugin: generate, options: {count: 2000, rate: 20000}}]
+bolts: [{id: bad, plugin: trouble, from: in, options: {does: segfault, on: [50, 1900]}}]
 )",
         {"acker.executors=0", "max.attempts=2"});
   finish(3);
-  EXPECT_EQ(letters().at(0)["tuple"]["value"].integer(), 50);
+  ASSERT_EQ(letters().size(), 2);
+  EXPECT_EQ(letters()[0]["tuple"]["value"].integer(), 50);
 }
 
 class WithNoTupleToBlame : public Trial {
@@ -120,8 +121,9 @@ TEST_F(WithNoTupleToBlame, ACrashAtEachStartExitsWith2) {
   expect_end("{does: segfault, at: start}", 2, "keeps dying; the last time: crashed in bad[1]");
 }
 
-TEST_F(WithNoTupleToBlame, ACrashAtEachFinishExitsWith1) {
-  expect_end("{does: segfault, at: finish}", 1, "keeps dying; the last time: crashed in bad[1]");
+TEST_F(WithNoTupleToBlame, ACrashAtTheFinishExitsWith1) {
+  expect_end("{does: segfault, at: finish}", 1,
+             "crashed in bad[1]: it was killed by SIGSEGV, at the end of its input");
 }
 
 TEST_F(WithNoTupleToBlame, AnExceptionAtTheFinishExitsWith1) {

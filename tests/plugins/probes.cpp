@@ -1,4 +1,5 @@
 // The plugins with which tests watch the engine and make things go wrong.
+#include "plugins/habits.hpp"
 #include "plugins/ledger.hpp"
 #include "plugins/relays.hpp"
 #include "plugins/rows.hpp"
@@ -14,4 +15,8 @@ GALE_PLUGIN(gale::spout<probes::Ledger>("ledger"), gale::bolt<probes::Witness>("
             gale::bolt<probes::Ticker>("ticker"), gale::bolt<probes::Trouble>("trouble"),
             gale::bolt<probes::Make>("make"), gale::bolt<probes::Spell>("spell"),
             gale::spout<probes::Rows>("rows"), gale::bolt<probes::Brink>("brink"),
-            gale::grouping<probes::Bits>("bits"))
+            gale::grouping<probes::Bits>("bits"), gale::bolt<probes::Sum>("sum"),
+            gale::bolt<probes::Print>("print"), gale::bolt<probes::Bulk>("bulk"),
+            gale::bolt<probes::EmitsElsewhere>("emits_elsewhere"),
+            gale::bolt<probes::ClosesBadly>("closes_badly"), gale::spout<probes::Blocking>("blocking"),
+            probes::forgetful_bolt())

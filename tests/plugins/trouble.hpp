@@ -15,6 +15,7 @@ namespace gale::probes {
 class Trouble : public PassingBolt {
  public:
   static void describe(Description& d) {
+    d.accumulates(false);
     d.required<std::string>("does", "What goes wrong.")
         .choices({"throw", "reject", "fatal", "unavailable", "keep", "drop", "segfault", "overflow", "abort",
                   "exit", "hang"});

@@ -105,6 +105,8 @@ typedef struct gale_emit {
 
 enum { GALE_HOLD_QUEUED = 1 }; /* the timeout's clock starts only at `touch` */
 
+#define GALE_WHOLE_BATCH UINT32_MAX
+
 typedef struct gale_host gale_host;
 struct gale_host {
   uint32_t size;
@@ -161,7 +163,8 @@ typedef struct gale_component {
   gale_status (*create)(gale_host*, const gale_value* context, void** self);
   void (*destroy)(void* self);
 
-  /* Rows before host->row are acked unless held. Any other status than OK is about that row. */
+  /* Rows before host->row are acked unless held. Any other status than OK is about that row
+   * or, if host->row is GALE_WHOLE_BATCH, about them all; then they come again, one by one if they failed. */
   gale_status (*execute)(void* self, const gale_batch*);
   /* A spout's turn to emit; for a bolt, the answer to a wake, timer or descriptor. */
   gale_status (*poll)(void* self);

@@ -9,6 +9,7 @@
 #include <gale/detail/adapter.hpp>
 #include <gale/output.hpp>
 #include <gale/tuple.hpp>
+#include <type_traits>
 
 namespace gale {
 
@@ -17,7 +18,8 @@ class Bolt : public Component {
   /// Return false to take no input until after the next `poll`.
   static bool ready() { return true; }
   /// Follows each run of `execute` calls, before their inputs are acked: the place to write out a
-  /// buffer. If it throws, they are all executed again, so the buffer must be dropped.
+  /// buffer. If it throws, it must drop the buffer: the inputs are executed again, one to a batch
+  /// unless it was an outage, so that only the one at fault is failed.
   void end_batch() {}
   /// Answers Task::wake, wake_at and watch.
   void poll(Output& /*out*/) {}
@@ -25,7 +27,7 @@ class Bolt : public Component {
   void tick(Output& /*out*/) {}
   /// No more input may come until the held ones are settled: stop waiting for it.
   void flush(Output& /*out*/) {}
-  /// The input is over. It is called again if a cycle or a recovery brings more.
+  /// The input is over. It is called again if a cycle or a recovery brings more. See Shape::accumulates.
   void finish(Output& /*out*/) {}
   /// Called in place of `finish` when a signal stops the run before its input is over.
   void stop(Output& /*out*/) {}
@@ -39,14 +41,21 @@ class BoltInstance {
   BoltInstance(gale_host* host, const Context& context)
       : host_(host), out_(host, context.find_stream("default")), bolt_(construct<T>(context)) {}
 
+  static Description presumptions() {
+    Description description;
+    description.accumulates(!std::is_same_v<decltype(&T::finish), decltype(&Bolt::finish)>);
+    return description;
+  }
+
   gale_status execute(const gale_batch& batch) {
     const gale_status status = guarded(host_, [&] { return execute_rows(batch); });
+    if (status == GALE_FATAL) return status;
     const gale_status ended = guarded(host_, [&] {
       bolt_.end_batch();
       return GALE_OK;
     });
     if (ended == GALE_OK) return status;
-    at_row(0);
+    at_row(GALE_WHOLE_BATCH);
     return ended;
   }
 

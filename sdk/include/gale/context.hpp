@@ -30,6 +30,10 @@ class Context {
   /// T is the type that the option was declared with.
   template <class T>
   [[nodiscard]] T option(std::string_view name) const {
+    if (!has(name) && !std::is_same_v<T, Data>) {
+      throw std::invalid_argument("option '" + std::string(name) +
+                                  "' is not declared, or is optional and not set");
+    }
     try {
       return detail::OptionType<T>::read(facts_["options"][name]);
     } catch (const Reject& mismatch) {

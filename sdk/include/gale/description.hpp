@@ -34,8 +34,9 @@ class Shape {
     return *this;
   }
   /// Acked inputs live on in this bolt's memory, so a recovery must start the whole topology over.
-  Shape& accumulates() {
-    accumulates_ = true;
+  /// It is assumed of a bolt that defines `finish`.
+  Shape& accumulates(bool does = true) {
+    accumulates_ = does;
     return *this;
   }
   /// This spout cannot read again what it read before its worker died.

@@ -23,6 +23,8 @@ class GroupingInstance {
  public:
   GroupingInstance(gale_host* host, const Context& context) : host_(host), grouping_(construct<T>(context)) {}
 
+  static Description presumptions() { return {}; }
+
   gale_status choose(const gale_batch& row, const std::uint32_t*& chosen, std::uint32_t& count) {
     return guarded(host_, [&] {
       chosen_.clear();

@@ -62,6 +62,8 @@ class SpoutInstance {
   SpoutInstance(gale_host* host, const Context& context)
       : host_(host), out_(host, context.find_stream("default")), spout_(construct<T>(context)) {}
 
+  static Description presumptions() { return {}; }
+
   gale_status poll() {
     return guarded(host_, [&] {
       spout_.poll(out_);

@@ -16,6 +16,10 @@ split      bolt   split   2          2      lines (shuffle)
 count      bolt   count   2          4      split (fields: word)
 out        bolt   file    1          1      count (global)
 
+WORKER  EXECUTORS  WITH TASKS
+0       3          count[1-2], lines[5], split[7]
+1       3          count[3-4], out[6], split[8]
+
 Guarantee: at-least-once from end to end. After a failure, some tuples may repeat.
 )");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(box.path()), {}), 1);

@@ -210,7 +210,7 @@ TEST(Batch, KeepsNoTraceOfARefusedEmit) {
   const wire::Root root = wire::make_root(1, 0, 1, false);
   sender.emit("before");
   EXPECT_THAT([&] { sender.emit_rows(std::vector<Value>(3), 1, {&root, 1}); },
-              throws("3 values, but stream 'default' has 2 fields"));
+              throws("but the number of values emitted is 3"));
   EXPECT_THAT([&] { sender.emit(nested(65), {&root, 1}); }, throws<Reject>("limit of 64"));
   EXPECT_THAT([&] { sender.emit(std::string(GALE_MAX_TUPLE_BYTES, 'x'), {&root, 1}); },
               throws<Reject>("16 MiB"));

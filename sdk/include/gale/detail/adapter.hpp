@@ -54,7 +54,8 @@ T construct(const Context& context) {
   }
 }
 
-/// `Instance` is built from the host and a Context, and holds the author's T.
+/// `Instance` is built from the host and a Context, and holds the author's T. Its `presumptions` are
+/// what holds of T unless T says otherwise.
 template <class T, class Instance>
 gale_component component(const char* name, gale_kind kind) {
   gale_component entry{};
@@ -63,14 +64,14 @@ gale_component component(const char* name, gale_kind kind) {
   entry.name = name;
   entry.describe = [](gale_host* host) {
     return guarded(host, [&] {
-      Description description;
+      Description description = Instance::presumptions();
       T::describe(description);
       return give(host, description.description());
     });
   };
   entry.plan = [](gale_host* host, const gale_value* facts) {
     return guarded(host, [&] {
-      Description description;
+      Description description = Instance::presumptions();
       T::describe(description);
       T::plan(Context(host, *facts), description);
       return give(host, description.to_data());
