@@ -18,7 +18,8 @@ std::vector<std::string> guarantee_lines(const Plan& plan) {
   if (weak.empty())
     return {"Guarantee: at-least-once from end to end. After a failure, some tuples may repeat."};
   return {"Guarantee: at-least-once, except when a spout's worker dies.",
-          presentable(fmt::format("Weakened by {}: the run then stops, since its input cannot be read again.", listed(weak)))};
+          presentable(fmt::format("Weakened by {}: the run then stops, since its input cannot be read again.",
+                                  listed(weak)))};
 }
 
 }  // namespace gale::topology
