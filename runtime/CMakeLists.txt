@@ -19,7 +19,5 @@ function(gale_layer)
 endfunction()
 
 foreach(layer IN LISTS layers)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
