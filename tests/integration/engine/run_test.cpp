@@ -134,9 +134,9 @@ bolts:
 TEST_F(Running, ASecretReachesThePluginButNoLogOrStoredFile) {
   box.write("secrets/KEY", "hunter2-swordfish\n");
   start(leaky, {"max.attempts=2"}, {.environment = {"GALE_SECRETS_DIR=secrets", "GALE_DEBUG=1"}});
-  await([&] { return std::filesystem::exists(box / ".gale") && !letters().empty(); });
-  EXPECT_EQ(run_shell(box, "grep -rl swordfish .gale").status, 1);
-  EXPECT_EQ(run_shell(box, "grep -rl KEY .gale").status, 0);
+  await([&] { return !journal().empty() && !letters().empty(); });
+  EXPECT_EQ(run_shell(box, "grep -rl swordfish .gale").out, "");
+  EXPECT_NE(run_shell(box, "grep -rl KEY .gale").out, "");
   gale->signal(SIGINT);
   finish();
   EXPECT_EQ(journal("tried").at(0).text, "key hunter2-swordfish refused");
