@@ -1,8 +1,9 @@
 // One thread's worth of a component's tasks, as a state machine: frames go in through `deliver`, and
 // `step` does some work. Threads and waiting belong to whoever drives it.
 //
-// This class has what spouts and bolts share: directives, creating tasks, calling them, outages,
-// flushing and dead letters. Members are for the executor's thread unless they say otherwise.
+// This class has what spouts and bolts share. executor_lifecycle.cpp follows directives, and creates and
+// destroys tasks; executor.cpp has the step, with signals, outages, flushing and dead letters.
+// Members are for the executor's thread unless they say otherwise.
 #pragma once
 
 #include <atomic>
@@ -13,6 +14,7 @@
 #include <set>
 #include <span>
 
+#include "base/secrets.hpp"
 #include "control/directive.hpp"
 #include "control/report.hpp"
 #include "executor/call_watch.hpp"
@@ -183,6 +185,28 @@ class Executor {
   std::shared_ptr<const control::Directive> next_directive_;
   Status status_;
 };
+
+template <class Change>
+void Executor::change_status(Change change) {
+  {
+    const std::scoped_lock lock(mutex_);
+    change(status_);
+  }
+  services_.status_changed();
+}
+
+template <class Act>
+void Executor::unless_failed(Act act) {
+  if (failed_ || closed_) return;
+  stepping = this;
+  try {
+    act();
+  } catch (const std::exception& error) {
+    failed_ = true;
+    change_status([&](Status& status) { status.fatal = mask_secrets(error.what()); });
+  }
+  stepping = nullptr;
+}
 
 /// A spout's or a bolt's, as the layout says.
 std::unique_ptr<Executor> make_executor(const Services& services, std::uint32_t index);
