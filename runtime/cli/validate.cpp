@@ -18,14 +18,6 @@ using topology::ComponentPlan;
 using topology::Edge;
 using topology::Plan;
 
-Names key_of(const Plan& plan, const Edge& edge) {
-  Names key;
-  for (const std::uint32_t position : edge.key) {
-    key.push_back(plan.components[edge.from].streams[edge.stream].fields[position]);
-  }
-  return key;
-}
-
 std::uint32_t total(const Plan& plan, std::uint32_t ComponentPlan::* count) {
   std::uint32_t sum = 0;
   for (const ComponentPlan& component : plan.components) sum += component.*count;
@@ -35,7 +27,7 @@ std::uint32_t total(const Plan& plan, std::uint32_t ComponentPlan::* count) {
 /// "split (fields: word)"
 std::string describe_input(const Plan& plan, const Edge& edge) {
   const ComponentPlan& source = plan.components[edge.from];
-  const std::string& stream = source.streams[edge.stream].name;
+  const std::string& stream = stream_of(plan, edge).name;
   const std::string detail = edge.custom.name + absl::StrJoin(key_of(plan, edge), ", ");
   return fmt::format("{}{} ({}{})", source.id, stream == "default" ? "" : "." + stream,
                      name_of(edge.grouping), detail.empty() ? "" : ": " + detail);
@@ -107,7 +99,7 @@ Data plan_facts(const Plan& plan) {
   for (const Edge& edge : plan.edges) {
     const ComponentPlan& source = plan.components[edge.from];
     inputs[edge.to].push_back(Data::map({{"component", source.id},
-                                         {"stream", source.streams[edge.stream].name},
+                                         {"stream", stream_of(plan, edge).name},
                                          {"grouping", name_of(edge.grouping)},
                                          {"fields", Data::list_of(key_of(plan, edge))}}));
   }

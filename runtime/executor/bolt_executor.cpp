@@ -47,7 +47,7 @@ void BoltExecutor::redirect(bool new_incarnation) {
   if (!retry_.roots.empty()) retry_cursor_.abandon();
   std::erase_if(retries_, [](const auto& retry) { return !retry.second.roots.empty(); });
   held_.orphan_all();
-  flushed_ = drain_sent_ = false;
+  flushed_ = false;
   emitted_before_concluding_ = ~std::uint64_t{0};
 }
 
@@ -197,7 +197,7 @@ bool BoltExecutor::wind_down() {
     signal_all(GALE_SIGNAL_FLUSH);
     return true;
   }
-  if (!std::exchange(drain_sent_, true)) outbox().mark({.type = wire::Marker::Type::drain});
+  send_drain();
   const bool has_input = frame_ || !intake_->empty() || !retries_.empty() || !retry_cursor_.is_done();
   if (has_input || signals_waiting_ || !held_.empty() || has_letters()) return false;
 

@@ -97,7 +97,6 @@ class BoltExecutor final : public Executor {
   Time next_tick_ = never;
   bool awaiting_poll_ = false;  ///< A task has refused input until then.
   bool flushed_ = false;        ///< Nothing was executed since the last flush signal.
-  bool drain_sent_ = false;
   bool signals_waiting_ = false;
   std::uint64_t emitted_before_concluding_ = ~std::uint64_t{0};
 };

@@ -162,7 +162,7 @@ bool BoltExecutor::expire_held() {
 void BoltExecutor::note_success(HostedTask& task, std::uint32_t inputs) {
   task.counters.acked.add(inputs);
   task.dead_letters_in_a_row = 0;
-  if (task.outages > 0) end_outage(task);
+  end_outage(task);
 }
 
 void BoltExecutor::fail(KeptInput input, gale_status status, std::string_view why) {

@@ -168,6 +168,10 @@ void Executor::queue_letter(storage::DeadLetter letter, std::size_t size, std::u
   throw Error("{}", last_straw);
 }
 
+void Executor::send_drain() {
+  if (!std::exchange(drain_sent_, true)) outbox_->mark({.type = wire::Marker::Type::drain});
+}
+
 void Executor::send_end(bool complete) {
   outbox_->mark({.type = wire::Marker::Type::end, .complete = complete ? 1U : 0U});
   ended_ = true;

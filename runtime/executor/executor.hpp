@@ -108,6 +108,8 @@ class Executor {
   std::uint32_t count_dead_letter(HostedTask& task, std::string_view cause);
   /// `size` is about its bytes. If its task has had too many in a row, this stores it and throws.
   void queue_letter(storage::DeadLetter letter, std::size_t size, std::uint32_t in_a_row);
+  /// Once in an incarnation; further calls do nothing.
+  void send_drain();
   void send_end(bool complete);
   void step_by(Time time) { next_step_ = std::min(next_step_, time); }
 
@@ -142,7 +144,8 @@ class Executor {
   [[noreturn]] void refuse_emit() const;
   void take_directive();
   void load();
-  [[nodiscard]] Data with_secrets(Value context, const topology::PluginUse& use, std::uint32_t task) const;
+  [[nodiscard]] Data with_secrets(Value context, const topology::PluginUse& use) const;
+  [[nodiscard]] Data for_task(Value context, std::uint32_t task) const;
   bool create_tasks();
   bool advance();
 
@@ -165,6 +168,7 @@ class Executor {
 
   bool created_ = false;
   bool running_ = false;
+  bool drain_sent_ = false;
   bool ended_ = false;
   bool failed_ = false;
   bool closed_ = false;

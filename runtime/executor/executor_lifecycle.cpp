@@ -30,7 +30,7 @@ void Executor::take_directive() {
       outbox_ = std::make_unique<routing::Outbox>(layout(), index_, directive_->incarnation, outlet(), seed);
       router_ = std::make_unique<routing::Router>(layout(), index_, *outbox_, choosers_);
       acks_after_letters_.clear();
-      ended_ = false;
+      drain_sent_ = ended_ = false;
     }
     redirect(new_incarnation);
   });
@@ -42,27 +42,35 @@ void Executor::load() {
     const topology::Edge& edge = plan().edges[i];
     if (&plan().components[edge.from] != &component_ || edge.grouping != topology::GroupingType::custom)
       continue;
-    const Data context = with_secrets(topology::grouping_context(plan(), edge), edge.custom,
-                                      plan().components[edge.to].first_task);
+    const Data context = for_task(with_secrets(topology::grouping_context(plan(), edge), edge.custom),
+                                  plan().components[edge.to].first_task);
     choosers_[i] =
         std::make_unique<CustomGrouping>(*this, services_.find_plugin(edge.custom, GALE_GROUPING), context);
   }
 }
 
-Data Executor::with_secrets(Value context, const topology::PluginUse& use, std::uint32_t task) const {
-  const Data resolved = replace_secrets(context, services_.read_secret);
+Data Executor::with_secrets(Value context, const topology::PluginUse& use) const {
+  Data resolved = replace_secrets(context, services_.read_secret);
   for (const std::string& name : use.secret_options) {
     if (resolved["options"][name].is(GALE_STRING)) remember_secret(resolved["options"][name].text());
   }
-  return topology::task_context(resolved, task, services_.task_ranges, services_.scratch);
+  return resolved;
+}
+
+Data Executor::for_task(Value context, std::uint32_t task) const {
+  return topology::task_context(context, task, services_.task_ranges, services_.scratch);
 }
 
 bool Executor::create_tasks() {
-  const Data shared = topology::component_context(plan(), layout().executors()[index_].component);
+  Data shared;  // Made only if a task is due, since it reads the secrets.
   bool all = true;
   for (HostedTask& task : tasks_) {
     if (!task.created && now_ >= task.resume_at) {
-      const Data context = with_secrets(shared, component_.plugin, task.id);
+      if (shared.is_null()) {
+        shared = with_secrets(topology::component_context(plan(), layout().executors()[index_].component),
+                              component_.plugin);
+      }
+      const Data context = for_task(shared, task.id);
       const gale_status status =
           call(task, [&] { return plugin_->create(&task, &context, &task.self); }, control::Call::create);
       task.created = status == GALE_OK;

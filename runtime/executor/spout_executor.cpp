@@ -32,7 +32,6 @@ void SpoutExecutor::redirect(bool new_incarnation) {
     for (HostedTask& task : tasks()) task.woken = true;
   }
   if (!new_incarnation) return;
-  drain_sent_ = false;
   for (Source& source : sources_) {
     std::vector<Tree*> lost;
     for (std::uint32_t slot = 0; slot < source.trees.slots(); ++slot) {
@@ -146,7 +145,7 @@ void SpoutExecutor::poll(Source& source) {
     task.woken = true;
     return;
   }
-  if (task.outages > 0) end_outage(task);
+  end_outage(task);
   if (status != GALE_OK) return;
   if (emitted > 0) {
     source.idle_polls = 0;
@@ -171,15 +170,12 @@ Data SpoutExecutor::locate(Source& source, std::uint64_t id) {
 }
 
 bool SpoutExecutor::wind_down() {
-  if (!drain_sent_ && (deactivated_ || std::ranges::all_of(sources_, &Source::finished))) {
-    outbox().mark({.type = wire::Marker::Type::drain});
-    drain_sent_ = true;
-  }
+  if (deactivated_ || std::ranges::all_of(sources_, &Source::finished)) send_drain();
   const auto is_done = [](const Source& source) {
     return source.finished && !source.task->woken && source.task->signals == 0 && source.trees.count() == 0 &&
            source.overflow.empty() && source.acked.empty();
   };
-  if (!drain_sent_ || has_letters() || !std::ranges::all_of(sources_, is_done)) return false;
+  if (has_letters() || !std::ranges::all_of(sources_, is_done)) return false;
   send_end(std::ranges::all_of(sources_, &Source::complete));
   return true;
 }

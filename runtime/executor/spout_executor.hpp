@@ -100,7 +100,6 @@ class SpoutExecutor final : public Executor {
   std::uint32_t emits_left_ = 0;  ///< In the running poll.
   std::uint64_t last_serial_ = 0;
   bool deactivated_ = false;
-  bool drain_sent_ = false;
   wire::Decoder decoder_;
   /// For each attempt in flight with dead letters, how many there were of each tuple.
   absl::flat_hash_map<wire::Root, absl::flat_hash_map<std::uint64_t, std::uint32_t>> letter_counts_;

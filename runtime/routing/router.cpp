@@ -122,9 +122,7 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   chosen_.clear();
   for (Route& route : streams_[emit.stream].routes) choose(route, source_task, emit.direct_task, tuple);
   for (const auto& [route, lane] : chosen_) {
-    if (!route->closes_cycle) continue;
-    const std::uint32_t receivers = layout_.component_of(lane->first_task).executors;
-    if (lane->channel->in_flight() > cycle_budget / receivers) {
+    if (route->closes_cycle && lane->channel->in_flight() > cycle_budget / lane->channels) {
       throw Error("the cycle from '{}' back to '{}' is past its limit of 64 MiB waiting", component_.id,
                   receiver_of(*route));
     }

@@ -3,14 +3,8 @@
 namespace gale::topology {
 namespace {
 
-const StreamPlan& stream_of(const Plan& plan, const Edge& edge) {
-  return plan.components[edge.from].streams[edge.stream];
-}
-
 Data grouping_facts(const Plan& plan, const Edge& edge) {
-  Names key;
-  for (const std::uint32_t position : edge.key) key.push_back(stream_of(plan, edge).fields[position]);
-  return Data::map({{"type", name_of(edge.grouping)}, {"fields", Data::list_of(key)}});
+  return Data::map({{"type", name_of(edge.grouping)}, {"fields", Data::list_of(key_of(plan, edge))}});
 }
 
 Data input_facts(const Plan& plan, const Edge& edge) {

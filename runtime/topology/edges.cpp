@@ -68,9 +68,7 @@ class Connector {
   }
 
   [[nodiscard]] std::string id(std::uint32_t index) const { return quote(plan_.components[index].id); }
-  [[nodiscard]] const Names& fields_of(const Edge& edge) const {
-    return plan_.components[edge.from].streams[edge.stream].fields;
-  }
+  [[nodiscard]] const Names& fields_of(const Edge& edge) const { return stream_of(plan_, edge).fields; }
   [[nodiscard]] std::string source(const Subscription& input) const {
     return input.stream == "default" ? id(input.from)
                                      : quote(plan_.components[input.from].id + "." + input.stream);

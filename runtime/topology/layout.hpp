@@ -61,7 +61,7 @@ class Layout {
   [[nodiscard]] std::uint32_t cycle_size(std::uint32_t component) const { return cycle_sizes_[component]; }
 
   [[nodiscard]] const StreamPlan& stream_of(std::uint32_t edge) const {
-    return plan_.components[plan_.edges.at(edge).from].streams[plan_.edges[edge].stream];
+    return topology::stream_of(plan_, plan_.edges.at(edge));
   }
   /// The edge's place among its bolt's inputs.
   [[nodiscard]] std::uint32_t input_of(std::uint32_t edge) const { return input_of_edge_[edge]; }

@@ -14,4 +14,10 @@ std::string_view name_of(GroupingType grouping) {
   return names.at(static_cast<std::size_t>(grouping));
 }
 
+Names key_of(const Plan& plan, const Edge& edge) {
+  Names key;
+  for (const std::uint32_t position : edge.key) key.push_back(stream_of(plan, edge).fields[position]);
+  return key;
+}
+
 }  // namespace gale::topology

@@ -85,4 +85,10 @@ struct Plan {
   std::vector<Edge> edges;
 };
 
+inline const StreamPlan& stream_of(const Plan& plan, const Edge& edge) {
+  return plan.components[edge.from].streams[edge.stream];
+}
+/// The names of the fields that the edge is grouped by.
+Names key_of(const Plan& plan, const Edge& edge);
+
 }  // namespace gale::topology
