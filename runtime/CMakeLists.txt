@@ -1,6 +1,6 @@
 # One folder and one library per concept. Each may use only those before it; `./dev lint` checks.
-set(layers base os wire metrics topology control plugin transport routing acker storage executor worker
-           coordination supervisor nimbus cli)
+set(layers base os wire metrics topology control plugin transport routing storage checkpoint acker
+           executor worker coordination supervisor nimbus cli)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)

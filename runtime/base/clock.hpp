@@ -17,6 +17,10 @@ class Clock {
  public:
   virtual ~Clock() = default;
   [[nodiscard]] virtual Time now() const = 0;
+  /// Unlike `now`, it lasts through a restart, and can be set.
+  [[nodiscard]] virtual Millis wall_time() const {
+    return std::chrono::system_clock::now().time_since_epoch() / 1ms;
+  }
 };
 
 class SteadyClock final : public Clock {

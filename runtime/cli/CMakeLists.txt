@@ -1,4 +1,4 @@
-gale_layer(gale_plugin gale_nimbus gale_supervisor gale_kit_json Boost::program_options)
+gale_layer(gale_plugin gale_executor gale_nimbus gale_supervisor gale_kit_json Boost::program_options)
 target_compile_definitions(gale_cli PRIVATE GALE_VERSION="${PROJECT_VERSION}")
 
 # Nothing here runs per tuple, so it is built for a short compile.

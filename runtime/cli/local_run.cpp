@@ -5,7 +5,7 @@
 #include "base/log.hpp"
 #include "cli/progress.hpp"
 #include "coordination/local_store.hpp"
-#include "nimbus/nimbus.hpp"
+#include "storage/dead_letter_folder.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace gale::cli {
@@ -38,13 +38,15 @@ class Drain {
 }  // namespace
 
 Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirectory& directory,
-                    const std::string& run_id, os::StopSignals& signals) {
+                    nimbus::Start start, os::StopSignals& signals, std::function<void()> on_running) {
   const topology::Plan& plan = layout.plan();
   const SteadyClock clock;
   coordination::LocalStore store(directory.records());
   nimbus::Nimbus nimbus(store);
-  nimbus.submit(plan);
-  supervisor::Supervisor supervisor(layout, directory, run_id, store, clock);
+  const storage::DeadLetterFolder letters(directory.dead_letters());
+  start.replay = letters.latest_request();
+  nimbus.submit(plan, start);
+  supervisor::Supervisor supervisor(layout, directory, store, clock);
   ProgressLine progress(plan, clock.now());
 
   std::optional<Drain> drain;
@@ -53,11 +55,13 @@ Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirec
     if (signals.count() > 0 && !drain) {
       log::info("stopping: the tuples under way are being finished; a second signal stops at once");
       nimbus.stop(plan.name);
-      drain.emplace(plan.timeout);
     }
+    if ((signals.count() > 0 || supervisor.directive().stop) && !drain) drain.emplace(plan.timeout);
+    nimbus.replay(plan.name, letters.latest_request());
     const std::uint64_t changes = store.changes();
     nimbus.step();
     const Time next = supervisor.step();
+    if (supervisor.directive().has_run && on_running) std::exchange(on_running, nullptr)();
     if (supervisor.is_done()) break;
 
     std::vector<pollfd> descriptors = supervisor.descriptors();
@@ -73,6 +77,7 @@ Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirec
   return {.failure = supervisor.failure().empty() ? abandoned : supervisor.failure(),
           .has_run = supervisor.directive().has_run || !abandoned.empty(),
           .complete = std::ranges::all_of(workers, &control::NodeState::complete),
+          .resumable = supervisor.directive().checkpoint.epoch > 0,
           .components = supervisor.tally().figures().components,
           .deaths = supervisor.directive().deaths_seen};
 }

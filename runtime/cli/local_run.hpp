@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "control/report.hpp"
+#include "nimbus/nimbus.hpp"
 #include "os/stop_signals.hpp"
 #include "storage/data_directory.hpp"
 #include "topology/layout.hpp"
@@ -15,13 +16,15 @@ namespace gale::cli {
 struct Outcome {
   std::string failure;
   bool has_run = false;
-  bool complete = false;  ///< It reached the end of its input.
+  bool complete = false;   ///< It reached the end of its input.
+  bool resumable = false;  ///< The next run goes on from it.
   std::vector<control::Counts> components;
   std::uint32_t deaths = 0;
 };
 
-/// The caller holds the directory's lock. No process is left when this returns.
+/// The caller holds the directory's lock. `on_running` is called once every task has first started.
+/// No process is left when this returns.
 Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirectory& directory,
-                    const std::string& run_id, os::StopSignals& signals);
+                    nimbus::Start start, os::StopSignals& signals, std::function<void()> on_running);
 
 }  // namespace gale::cli

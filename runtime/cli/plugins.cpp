@@ -44,6 +44,10 @@ std::string plugin_page(const PluginSpec& plugin) {
   Table facts{{"File:", plugin.file}};
   if (!plugin.shape.inputs.empty()) facts.push_back({"Reads:", absl::StrJoin(plugin.shape.inputs, ", ")});
   if (!plugin.shape.key.empty()) facts.push_back({"Key:", absl::StrJoin(plugin.shape.key, ", ")});
+  for (const topology::StatePlan& state : plugin.shape.states) {
+    facts.push_back({state.kind == topology::StateKind::position ? "Position:" : "State:",
+                     fmt::format("{} ({}, version {})", state.name, state.type, state.version)});
+  }
   for (const auto& [name, fields] : plugin.shape.streams) {
     facts.push_back({name == "default" ? "Emits:" : "Emits on " + name + ":", topology::listed(fields)});
   }

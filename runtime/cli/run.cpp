@@ -10,9 +10,8 @@
 #include "cli/output.hpp"
 #include "cli/summary.hpp"
 #include "cli/topology_flags.hpp"
-#include "os/random.hpp"
 #include "os/stop_signals.hpp"
-#include "storage/dead_letters.hpp"
+#include "storage/dead_letter_folder.hpp"
 #include "topology/guarantee.hpp"
 
 namespace gale::cli {
@@ -42,8 +41,9 @@ os::Descriptor lock_topology(const storage::TopologyDirectory& directory, const 
 void recount_dead_letters(const topology::Plan& plan, const os::Path& folder, const std::string& run_id,
                           std::vector<control::Counts>& components) {
   std::map<std::string, std::uint64_t> stored;
-  storage::for_each_dead_letter(folder, run_id,
-                                [&](Value letter) { ++stored[std::string(letter["component"].text())]; });
+  storage::DeadLetterFolder(folder, run_id).for_each([&](Value letter) {
+    ++stored[std::string(letter["component"].text())];
+  });
   for (std::size_t i = 0; i < components.size(); ++i)
     components[i].dead_lettered = stored[plan.components[i].id];
 }
@@ -62,12 +62,14 @@ int conclude_run(const Arguments& arguments, const topology::Plan& plan, const O
   }
   if (outcome.deaths > 0)
     figures += fmt::format(", {} of a worker or acker", counted(outcome.deaths, "death"));
+  const bool is_finished = outcome.complete && outcome.failure.empty();
+  const char* const ending = outcome.resumable && !is_finished ? "; the next run resumes it" : "";
   if (!outcome.failure.empty()) {
     log::error("{}", outcome.failure);
-    log::error("{} failed after {}", plan.name, figures);
+    log::error("{} failed after {}{}", plan.name, figures, ending);
     return 1;
   }
-  log::info("{} {} {}", plan.name, outcome.complete ? "finished in" : "stopped after", figures);
+  log::info("{} {} {}{}", plan.name, outcome.complete ? "finished in" : "stopped after", figures, ending);
   return outcome.complete && totals.dead_letters > 0 ? 3 : 0;
 }
 
@@ -79,19 +81,21 @@ int run_topology(const Arguments& arguments) {
   print_notes(loaded.notes);
   const topology::Layout layout(loaded.plan);
   const topology::Plan& plan = layout.plan();
-  const storage::TopologyDirectory directory(loaded.data_directory, plan.name);
+  const storage::TopologyDirectory directory(loaded.data_directory, plan.name, plan.checkpoint_folder);
   const os::Descriptor lock = before_running([&] { return lock_topology(directory, plan.name); });
   const os::Descriptor summary = before_running([&] {
     return loaded.summary ? os::open_file(*loaded.summary, O_WRONLY | O_CREAT | O_APPEND) : os::Descriptor();
   });
 
+  SavedRun saved(directory, plan, loaded.intent);
   log::info("running {}: {} on {}", plan.name, counted(layout.executors().size(), "executor"),
             counted(plan.workers, "worker"));
   for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
-  const std::string run_id = fmt::format("{:016x}", os::random_bits());
-  Outcome outcome = run_locally(layout, directory, run_id, signals);
-
-  recount_dead_letters(plan, directory.dead_letters(), run_id, outcome.components);
+  if (!saved.outlook().empty()) log::info("{}", saved.outlook());
+  const nimbus::Start beginning = before_running([&] { return saved.begin(); });
+  Outcome outcome = run_locally(layout, directory, beginning, signals,
+                                [&] { StoredTopology{loaded.invocation, plan}.write(directory.topology()); });
+  recount_dead_letters(plan, directory.dead_letters(), beginning.run, outcome.components);
   if (loaded.summary) {
     // Only now is an earlier summary replaced, and /dev/stdout is added to.
     const bool replaces = std::filesystem::is_regular_file(*loaded.summary) &&
@@ -113,7 +117,8 @@ Command run_command() {
       .details =
           R"(Starts the workers and ackers, replaces any that die, and exits when the input is over. Data goes to
 standard output; logs and progress go to standard error. The first SIGINT or SIGTERM stops the
-spouts and finishes the tuples under way; a second stops at once.
+spouts, finishes the tuples under way and saves; a second stops at once. A run that did not reach
+the end of its input, for whatever reason, is resumed by the next of that name.
 
 Exit status: 0 done or stopped cleanly; 1 failed while running; 2 bad usage or topology, and nothing
 was run; 3 done, with new dead letters.

@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <gale/kit/utf8.hpp>
 
-#include "plugin/catalog.hpp"
 #include "topology/loader.hpp"
 
 namespace gale::cli {
@@ -24,15 +23,8 @@ std::vector<std::pair<std::string, std::string>> assignments(const Arguments& ar
   return pairs;
 }
 
-std::optional<std::string> environment_variable(const std::string& name) {
-  const char* const value = ::secure_getenv(name.c_str());
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
-
 topology::Source read_source(const Arguments& arguments) {
-  topology::Source source{.file = arguments.operands.at(0),
-                          .overrides = assignments(arguments, "config"),
-                          .environment = environment_variable};
+  topology::Source source{.file = arguments.operands.at(0), .overrides = assignments(arguments, "config")};
   for (const auto& [name, value] : assignments(arguments, "set")) source.parameters[name] = value;
   try {
     source.text = os::read_file(source.file, topology::max_file_bytes + 1);
@@ -63,9 +55,8 @@ std::optional<os::Path> summary_path(const Arguments& arguments) {
 Flag plugins_flag() { return {"plugins", "DIR", "Look for plugins in this folder first.", true}; }
 
 Flag data_directory_flag() {
-  return {
-      "data-dir", "DIR",
-      fmt::format("Where runs keep their data, such as dead letters. Default: {}", default_data_directory)};
+  return {"data-dir", "DIR",
+          fmt::format("Where runs keep checkpoints and dead letters. Default: {}", default_data_directory)};
 }
 
 std::vector<Flag> topology_flags() {
@@ -73,6 +64,8 @@ std::vector<Flag> topology_flags() {
           {"config", "KEY=VALUE", "Set a key of the topology's config.", true, 'c'},
           plugins_flag(),
           data_directory_flag(),
+          {"fresh", "", "Start from the beginning, and set aside what an unfinished run has saved."},
+          {"drop-state", "ID", "Resume without what this component has saved, which is set aside.", true},
           {"summary", "FILE", "Where a run writes its final counts, as JSON."}};
 }
 
@@ -88,17 +81,20 @@ os::Path data_directory(const Arguments& arguments) {
 }
 
 LoadedTopology load_topology(const Arguments& arguments) {
-  LoadedTopology loaded{.data_directory = data_directory(arguments), .summary = summary_path(arguments)};
+  LoadedTopology loaded{.intent = {arguments.has("fresh"), arguments.values("drop-state")},
+                        .data_directory = data_directory(arguments),
+                        .summary = summary_path(arguments)};
   const topology::Source source = read_source(arguments);
   for (const std::string& folder : {loaded.data_directory.string(), source.directory}) {
     if (!kit::is_utf8(folder))
       throw UsageError("the path {} is not UTF-8; rename it, or use another", folder);
   }
-  plugin::Catalog catalog(plugin::search_path(arguments.values("plugins"), source.directory));
-  auto [plan, notes] = topology::load(source, catalog);
+  loaded.invocation = {.source = source,
+                       .plugin_folders = plugin::search_path(arguments.values("plugins"), source.directory),
+                       .working_directory = std::filesystem::current_path()};
+  auto [plan, notes] = loaded.invocation.load();
   loaded.plan = std::move(plan);
-  loaded.notes = catalog.notes();
-  loaded.notes.insert(loaded.notes.end(), notes.begin(), notes.end());
+  loaded.notes = std::move(notes);
   return loaded;
 }
 

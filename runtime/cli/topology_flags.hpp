@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/invocation.hpp"
+#include "cli/saved_run.hpp"
 #include "os/files.hpp"
 #include "topology/plan.hpp"
 
 namespace gale::cli {
 
-/// --set, -c, --plugins, --data-dir and --summary.
+/// --set, -c, --plugins, --data-dir, --fresh, --drop-state and --summary.
 std::vector<Flag> topology_flags();
 
 Flag plugins_flag();
@@ -20,15 +22,15 @@ Flag data_directory_flag();
 os::Path data_directory(const Arguments& arguments);
 
 struct LoadedTopology {
+  Invocation invocation;
+  Intent intent;
   topology::Plan plan;
   std::vector<std::string> notes;  ///< Lines for standard error.
   os::Path data_directory;
   std::optional<os::Path> summary;
 };
 
-/// Reads the file that the first operand names. Throws one UsageError with every fault, a line each.
-/// The worker that inspects plugins has ended when this returns. For the lines that tell the plan's
-/// guarantee, see topology/guarantee.hpp.
+/// Reads the file that the first operand names. See Invocation::load.
 LoadedTopology load_topology(const Arguments& arguments);
 
 }  // namespace gale::cli

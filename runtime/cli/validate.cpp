@@ -4,6 +4,7 @@
 
 #include <gale/kit/json.hpp>
 
+#include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/topology_flags.hpp"
@@ -84,12 +85,16 @@ Data component_facts(const ComponentPlan& component, std::vector<Data> inputs) {
   Data::Pairs streams;
   for (const auto& stream : component.streams)
     streams.emplace_back(stream.name, Data::list_of(stream.fields));
+  std::vector<Data> states;
+  states.reserve(component.states.size());
+  for (const topology::StatePlan& state : component.states) states.push_back(state_facts(state));
   return Data::map({{"kind", component.spout ? "spout" : "bolt"},
                     {"plugin", component.plugin.name},
                     {"file", component.plugin.file},
                     {"executors", component.executors},
                     {"tasks", component.tasks},
                     {"first_task", component.first_task},
+                    {"states", Data::list(std::move(states))},
                     {"inputs", Data::list(std::move(inputs))},
                     {"streams", Data::map(std::move(streams))}});
 }
@@ -104,12 +109,13 @@ Data plan_facts(const Plan& plan) {
                                          {"fields", Data::list_of(key_of(plan, edge))}}));
   }
   Data::Pairs components;
-  Names weakened_by;
   for (std::size_t i = 0; i < plan.components.size(); ++i) {
     const ComponentPlan& component = plan.components[i];
     components.emplace_back(component.id, component_facts(component, std::move(inputs[i])));
-    if (plan.ackers > 0 && !component.cannot_rewind.empty()) weakened_by.push_back(component.id);
   }
+  Names weakened_by;
+  for (const topology::Weakness& weakness : topology::weaknesses(plan))
+    weakened_by.push_back(plan.components[weakness.component].id);
   std::vector<Data> placement;
   for (const Names& executors : placement_of(plan)) placement.push_back(Data::list_of(executors));
   return Data::map({{"name", plan.name},
@@ -123,13 +129,34 @@ Data plan_facts(const Plan& plan) {
                     {"components", Data::map(std::move(components))}});
 }
 
+/// What `gale run` would say of the last run. A live one may replace its checkpoint while it is read.
+std::string outlook_of(const LoadedTopology& loaded) {
+  const storage::TopologyDirectory directory(loaded.data_directory, loaded.plan.name,
+                                             loaded.plan.checkpoint_folder);
+  const auto checkpoint_time = [&] {
+    std::error_code absent;
+    return std::filesystem::last_write_time(
+        directory.records() / coordination::topologies_path / loaded.plan.name, absent);
+  };
+  for (int tries = 1;; ++tries) {
+    const auto before = checkpoint_time();
+    try {
+      return SavedRun(directory, loaded.plan, loaded.intent).outlook();
+    } catch (const UsageError&) {
+      if (tries == 10 || checkpoint_time() == before) throw;
+    }
+  }
+}
+
 int validate(const Arguments& arguments) {
   const LoadedTopology loaded = load_topology(arguments);
   print_notes(loaded.notes);
+  const std::string outlook = outlook_of(loaded);
   if (arguments.has("json")) {
     fmt::print("{}\n", kit::to_json(plan_facts(loaded.plan)));
   } else {
     print_plan(loaded.plan);
+    if (!outlook.empty()) fmt::print("A run would be {}.\n", outlook);
   }
   return 0;
 }
@@ -145,7 +172,8 @@ Command validate_command() {
       .summary = "Check a topology file and show what would run.",
       .details =
           R"(Takes the flags of 'gale run', but reads no input or secret and writes nothing. Every error is
-reported at once, as FILE:LINE: cause, and the exit status is then 2.
+reported at once, as FILE:LINE: cause, and the exit status is then 2. It also checks that what an
+unfinished run has saved is whole, and fits the topology.
 
 Example:
   gale validate topologies/wordcount.yaml --set input=book.txt -c topology.workers=4)",

@@ -23,6 +23,8 @@ struct Assignment {
   std::string run_id;
   Endpoints supervisor;      ///< Takes reports and publishes directives.
   std::string dead_letters;  ///< The folder that they go to.
+  std::string checkpoints;   ///< Likewise.
+  std::string run_folder;    ///< A folder for plugins that lasts through resumes.
   std::string scratch;       ///< A folder for plugins, removed after the run.
   std::string crash_note;    ///< The file for a CrashNote.
 };
@@ -32,7 +34,8 @@ enum class Call : std::uint8_t {
   other,
   create,
   execute,
-  conclude,  ///< A bolt's finish or stop.
+  conclude,    ///< A bolt's finish or stop.
+  checkpoint,  ///< Taking a snapshot, or publishing one.
   destroy,
 };
 
@@ -49,7 +52,8 @@ struct CrashNote {
 /// How long a call may go without moving. Starting may mean loading a model, and concluding may mean
 /// sorting all that a bolt has seen.
 inline Duration limit_of(Call call, Duration timeout) {
-  return call == Call::create || call == Call::conclude ? std::max<Duration>(timeout, 10min) : timeout;
+  const bool is_long = call == Call::create || call == Call::conclude || call == Call::checkpoint;
+  return is_long ? std::max<Duration>(timeout, 10min) : timeout;
 }
 
 }  // namespace gale::control

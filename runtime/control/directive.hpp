@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "control/assignment.hpp"
+#include "control/checkpoint.hpp"
 
 namespace gale::control {
 
@@ -16,13 +17,14 @@ enum class Phase : std::uint8_t {
   exit,
 };
 
-/// A tuple that has crashed or hung its worker, known by its content. Tuple 0 stands for one that a
-/// crash at the end of a batch left unknown, and has the bolt execute its rows one by one.
+/// A tuple that has crashed or hung its worker, or caused a rollback, known by its content. Tuple 0 stands
+/// for one that a crash at the end of a batch left unknown, and has the bolt execute its rows one by one.
 struct Suspect {
   std::uint32_t component = 0;
   std::uint64_t tuple = 0;
   std::uint32_t attempts = 0;
   std::string cause;
+  bool hopeless = false;  ///< It is to be a dead letter.
 
   bool operator==(const Suspect&) const = default;
 };
@@ -38,11 +40,22 @@ struct Directive {
   /// Raised to have every process replaced.
   std::uint32_t restarts = 0;
 
+  std::string run;        ///< The run's id, which lasts through its resumes.
+  Checkpoint checkpoint;  ///< The last that committed, which new processes start from.
+  std::string replay;     ///< The request for the dead letters that are to be replayed, if there is one.
+  bool replays_only = false;
+
   // Nimbus's own memory:
+  bool resumable = false;
   bool has_run = false;
   std::uint32_t deaths_seen = 0;
   std::uint32_t strikes = 0;  ///< Crashes since the last sign of health, weighted.
   std::string failure;        ///< Why the topology was given up, if it was.
+
+  std::string halt;  ///< Why it is being stopped unasked, if it is.
+
+  /// Then no spout is created, and the run only replays and publishes.
+  [[nodiscard]] bool spouts_rest() const { return replays_only || checkpoint.finished; }
 
   bool operator==(const Directive&) const = default;
 };

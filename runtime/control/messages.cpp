@@ -27,30 +27,35 @@ namespace gale::topology {
 
 GALE_RECORD(PluginUse, name, file, options, secret_options)
 GALE_RECORD(StreamPlan, name, fields)
+GALE_RECORD(StatePlan, name, kind, type, version, migrates, merges)
 GALE_RECORD(ComponentPlan, id, spout, plugin, config, executors, tasks, first_task, streams, tick,
-            max_pending, accumulates, cannot_rewind)
+            max_pending, key, states, accumulates, commits, cannot_commit, cannot_rewind)
 GALE_RECORD(Edge, from, stream, to, grouping, key, custom)
 GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoint_interval, max_attempts,
-            components, edges)
+            state_limit_mb, checkpoint_folder, components, edges)
 
 }  // namespace gale::topology
 
 namespace gale::control {
 
 GALE_RECORD(Endpoints, inbox, publisher)
-GALE_RECORD(Assignment, plan, node, launch, run_id, supervisor, dead_letters, scratch, crash_note)
+GALE_RECORD(Assignment, plan, node, launch, run_id, supervisor, dead_letters, checkpoints, run_folder,
+            scratch, crash_note)
 GALE_RECORD(CrashNote, task, cause, tuple, call)
-GALE_RECORD(Suspect, component, tuple, attempts, cause)
-GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, restarts, has_run, deaths_seen,
-            strikes, failure)
-GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal)
+GALE_RECORD(Suspect, component, tuple, attempts, cause, hopeless)
+GALE_RECORD(Checkpoint, epoch, manifest, checksum, finished, published)
+GALE_RECORD(Rollback, task, tuple, blame, cause)
+GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, restarts, run, checkpoint, replay,
+            replays_only, resumable, has_run, deaths_seen, strikes, failure, halt)
+GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal, rollback, prepared,
+            prepared_in)
 GALE_RECORD(Counts, emitted, executed, acked, failed, dead_lettered)
 GALE_RECORD(ExecutorReport, executor, tasks, busy, idle, blocked, current_call, unavailable, last_error,
             latency)
 GALE_RECORD(Report, node, launch, state, executors)
-GALE_RECORD(Desire, stop)
+GALE_RECORD(Desire, stop, replay)
 GALE_RECORD(Death, number, node, how, from_outside, lived, note)
-GALE_RECORD(Observation, restarts, nodes, deaths)
+GALE_RECORD(Observation, restarts, nodes, deaths, out_of_room)
 
 namespace {
 constexpr int format_version = 1;
@@ -72,11 +77,13 @@ Record decode(std::string_view text) {
   return json.get<Record>();
 }
 
+template std::string encode(const topology::Plan&);
 template std::string encode(const Assignment&);
 template std::string encode(const Directive&);
 template std::string encode(const Report&);
 template std::string encode(const Desire&);
 template std::string encode(const Observation&);
+template topology::Plan decode(std::string_view);
 template Assignment decode(std::string_view);
 template Directive decode(std::string_view);
 template Report decode(std::string_view);

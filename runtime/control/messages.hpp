@@ -11,7 +11,7 @@
 
 namespace gale::control {
 
-/// Record is an Assignment, Directive, Report, Desire or Observation.
+/// Record is a topology::Plan, or an Assignment, Directive, Report, Desire or Observation.
 template <class Record>
 std::string encode(const Record& record);
 

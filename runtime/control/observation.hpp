@@ -12,6 +12,7 @@ namespace gale::control {
 
 struct Desire {
   bool stop = false;
+  std::string replay;  ///< See Directive.
 };
 
 struct Death {
@@ -27,6 +28,7 @@ struct Observation {
   std::uint32_t restarts = 0;  ///< The directive's count that these processes were started under.
   std::vector<NodeState> nodes;
   std::vector<Death> deaths;  ///< Those that the directive has not seen.
+  std::string out_of_room;    ///< How state has outgrown its memory, if it has.
 };
 
 }  // namespace gale::control

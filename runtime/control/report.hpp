@@ -8,9 +8,22 @@
 
 #include "base/clock.hpp"
 #include "control/assignment.hpp"
+#include "control/checkpoint.hpp"
 #include "metrics/histogram.hpp"
 
 namespace gale::control {
+
+/// An attempt that has failed, and left traces that only going back to the last checkpoint removes.
+struct Rollback {
+  enum class Blame : std::uint8_t { none, attempt, hopeless };
+
+  std::uint32_t task = 0;   ///< 0 if there is none.
+  std::uint64_t tuple = 0;  ///< Its input's fingerprint.
+  Blame blame = Blame::none;
+  std::string cause;
+
+  bool operator==(const Rollback&) const = default;
+};
 
 /// The part of a report that Nimbus acts on.
 struct NodeState {
@@ -21,6 +34,9 @@ struct NodeState {
   std::uint32_t broken = 0;  ///< The incarnation in which one of its links broke.
   std::string broken_link;   ///< How.
   std::string fatal;         ///< Why the topology cannot go on.
+  Rollback rollback;
+  Checkpoint prepared;            ///< The coordinator's latest that is wholly stored.
+  std::uint32_t prepared_in = 0;  ///< In which incarnation.
 
   bool operator==(const NodeState&) const = default;
 };

@@ -13,7 +13,7 @@ constexpr const char* extension = ".record";
 }  // namespace
 
 LocalStore::LocalStore(os::Path folder) : folder_(std::move(folder)) {
-  os::make_private_directory(folder_);
+  if (!std::filesystem::exists(folder_)) return;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_)) {
     if (!entry.is_regular_file() || entry.path().extension() != extension) continue;
     records_[entry.path().lexically_relative(folder_).replace_extension()] = {
@@ -39,9 +39,7 @@ bool LocalStore::compare_and_set(const std::string& path, std::uint64_t version,
                                  Lifetime lifetime) {
   if (get(path).value_or(Record{}).version != version) return false;
   if (lifetime == Lifetime::durable) {
-    const os::Path file = folder_ / (path + extension);
-    os::make_private_directory(file.parent_path());
-    storage::write_blob(file, record_format, text);
+    storage::write_blob(folder_ / (path + extension), record_format, text);
   }
   records_[path] = {text, version + 1};
   ++changes_;

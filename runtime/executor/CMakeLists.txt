@@ -1,1 +1,1 @@
-gale_layer(gale_routing gale_storage absl::flat_hash_map)
+gale_layer(gale_checkpoint absl::flat_hash_map)

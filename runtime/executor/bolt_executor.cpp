@@ -8,6 +8,7 @@ namespace {
 /// With this many inputs waiting to be tried again, no new ones are taken.
 constexpr std::size_t most_retries = 1024;
 
+constexpr std::size_t most_in_escrow = std::size_t{32} << 20U;
 /// How long rows go one by one after a crash that could have been any of a batch's.
 constexpr Duration search_for_poison = 10min;
 
@@ -31,7 +32,7 @@ void BoltExecutor::redirect(bool new_incarnation) {
   for (const control::Suspect& suspect : directive().suspects) {
     if (suspect.component != self) continue;
     if (suspect.tuple == 0) single_rows_until_ = now() + search_for_poison;
-    if (suspect.attempts >= plan().max_attempts) poison_[suspect.tuple] = suspect;
+    if (suspect.hopeless) poison_[suspect.tuple] = suspect;
   }
   if (!new_incarnation) return;
 
@@ -47,34 +48,50 @@ void BoltExecutor::redirect(bool new_incarnation) {
   if (!retry_.roots.empty()) retry_cursor_.abandon();
   std::erase_if(retries_, [](const auto& retry) { return !retry.second.roots.empty(); });
   held_.orphan_all();
-  flushed_ = false;
+  checkpoint_markers_ = unsaved_tasks_ = 0;
+  flushed_ = seals_when_saved_ = false;
+  replay_request_.clear();
+  replays_.clear();
+  replays_taken_.clear();
   emitted_before_concluding_ = ~std::uint64_t{0};
 }
 
-void BoltExecutor::accept(wire::Kind /*kind*/, const wire::Frame& frame) {
-  intake_->push(frame, clock().now());
+void BoltExecutor::accept(wire::Kind kind, const wire::Frame& frame) {
+  kind == wire::Kind::located ? accept_place(wire::body_of(frame)) : intake_->push(frame, clock().now());
 }
 
 bool BoltExecutor::work() {
-  if (has_ended()) return false;
+  if (is_exact()) epochs().send_done(true);
+  if (rollback_) return await_rollback();
+  if (epochs().is_frozen()) return false;
+  // Only markers can still come.
+  if (has_ended() && epochs().due() == nullptr) return !is_exact() && (open_next_frame() || close_epoch());
+
   bool worked = settle_held();
   worked |= expire_held();
   if (worked) awaiting_poll_ = false;
-  if (outbox().is_blocked() || now() < paused_until_) {
+  if (is_held_up()) {
     held_aged_at_ = never;
     if (now() < paused_until_) step_by(paused_until_);
     return worked;
   }
   held_aged_at_ = now();
   if (!held_.empty()) step_by(now() + held_.until_next_sweep());
+  if (unsaved_tasks_ > 0) return save_tasks();
 
   worked |= attend_tasks();
-  if (outbox().is_blocked() || now() < paused_until_) return true;
-  return execute_next() || worked || wind_down();
+  if (is_held_up()) return true;
+  if (epochs().due() != nullptr) return publish_next() || worked;
+  worked |= take_replays();
+  return close_epoch() || save_without_checkpoint() || execute_next() || worked || wind_down();
+}
+
+bool BoltExecutor::is_held_up() const {
+  return (outbox().is_blocked() && !has_ended()) || now() < paused_until_ || rollback_;
 }
 
 bool BoltExecutor::attend_tasks() {
-  if (component().tick > 0s) {
+  if (component().tick > 0s && !has_ended()) {
     if (next_tick_ == never) next_tick_ = now() + component().tick;
     if (now() >= next_tick_) {
       signal_all(GALE_SIGNAL_TICK);
@@ -86,18 +103,34 @@ bool BoltExecutor::attend_tasks() {
 
   awaiting_poll_ = signals_waiting_ = false;
   for (HostedTask& task : tasks()) {
-    if (wants_poll(task) && plugin().poll != nullptr) {
-      const gale_status status = call(task, [&] { return plugin().poll(task.self); });
-      if (status == GALE_UNAVAILABLE) task.woken = true;
-      check(task, status, false);
-    }
-    // A tick is like an input, which may fail. Without the other signals, output would be missing.
-    const bool ticking = (task.signals & 1U << GALE_SIGNAL_TICK) != 0;
-    check(task, send_signals(task), !ticking || (task.signals & ~(1U << GALE_SIGNAL_TICK)) != 0);
+    if (wants_poll(task) && plugin().poll != nullptr) poll(task);
+    send_signals(task);
     signals_waiting_ |= task.signals != 0;
   }
-  if (signals_waiting_) attend_at(now());
   return true;
+}
+
+void BoltExecutor::poll(HostedTask& task) {
+  const gale_status status =
+      attempt(task, [&] { return call(task, [&] { return plugin().poll(task.self); }); });
+  // With state, what failed was undone, a timer's firing too, and has to be done again.
+  const bool repeats = component().keeps_state() && (status == GALE_FAILED || status == GALE_REJECTED);
+  if (!repeats || task.current_row() > 1) task.failed_polls = 0;
+  check(task, status, repeats && ++task.failed_polls >= plan().max_attempts);
+  if (repeats) paused_until_ = std::max(paused_until_, now() + backoff(task.failed_polls, longest_backoff));
+  if (!repeats && status != GALE_UNAVAILABLE) return;
+  task.woken = true;
+  attend_at(paused_until_);
+}
+
+void BoltExecutor::send_signals(HostedTask& task) {
+  while (task.signals != 0) {
+    const gale_signal signal = next_signal(task);
+    const gale_status status = attempt(task, [&] { return send_signal(task, signal); });
+    // A tick is like an input, which may fail. Without the other signals, output would be missing.
+    check(task, status, signal != GALE_SIGNAL_TICK);
+    if (status == GALE_UNAVAILABLE || status == GALE_WAITING) return;
+  }
 }
 
 void BoltExecutor::check(HostedTask& task, gale_status status, bool must_succeed) {
@@ -131,7 +164,9 @@ bool BoltExecutor::execute_next() {
     execute(retry_cursor_);
     return true;
   }
-  if (retries_.size() >= most_retries || (!frame_ && !open_next_frame())) return false;
+  if (outbox().bytes_in_escrow() > most_in_escrow) return flush_once();
+  if (retries_.size() >= most_retries || now() < next_input_at_ || (!frame_ && !open_next_frame()))
+    return false;
   if (!frame_) return true;
 
   execute(cursor_);
@@ -150,7 +185,10 @@ bool BoltExecutor::open_next_frame() {
   if (!frame) return false;
   const wire::Header header = wire::header_of(frame->bytes);
   if (header.kind == wire::Kind::marker) {
-    end_->accept(intake_->connection_from(header.from), wire::body_of(*frame).get<wire::Marker>());
+    const topology::Connection& from = intake_->connection_from(header.from);
+    const auto marker = wire::body_of(*frame).get<wire::Marker>();
+    marker.type == wire::Marker::Type::checkpoint ? accept_checkpoint_marker(from, marker)
+                                                  : end_->accept(from, marker);
     return true;
   }
   frame_ = std::move(frame);
@@ -168,6 +206,8 @@ void BoltExecutor::execute(InputCursor& cursor) {
   const Time start = now();
   executing_ = &cursor;
   executing_rows_ = slice.rows;
+  emitted_row_ = slice.rows;
+  undoable_ = is_exact();
   __atomic_store_n(&task.row, 0, __ATOMIC_RELAXED);
   const gale_status status =
       call(task, [&] { return plugin().execute(task.self, &slice); }, control::Call::execute, &slice);
@@ -175,6 +215,8 @@ void BoltExecutor::execute(InputCursor& cursor) {
   const bool about_all = task.current_row() == GALE_WHOLE_BATCH;
   const std::uint32_t done = about_all ? 0 : std::min(task.current_row(), slice.rows);
   pace_.record(done, now() - start);
+  drop_holds_from(done);
+  const bool traceless = end_attempts(status, done);
   ack_executed(cursor, done);
   if (single_rows_ > 0) --single_rows_;
 
@@ -182,34 +224,60 @@ void BoltExecutor::execute(InputCursor& cursor) {
   if (status == GALE_FATAL) throw Error("{}: {}", task.name, task.reason());
   if (status == GALE_OK && done == 0)
     throw Error("{}: execute returned GALE_OK, but left host->row at 0", task.name);
-  if (status == GALE_UNAVAILABLE) halt(task, task.reason());
-  if (status != GALE_FAILED && status != GALE_REJECTED) return;
-  if (about_all && slice.rows > 1) {
+  if (status == GALE_OK || status == GALE_WAITING || done == slice.rows) return;
+
+  const std::string cause = cause_of(task, status, task.reason());
+  const bool is_unknown = about_all && slice.rows > 1;
+  if (!traceless) {
+    control::Rollback rollback = rollback_for(take_first(cursor), status, cause);
+    if (is_unknown) rollback.tuple = 0;
+    roll_back(std::move(rollback));
+  } else if (status == GALE_UNAVAILABLE) {
+    halt(task, task.reason());
+  } else if (is_unknown) {
     single_rows_ = slice.rows;
-  } else if (done < slice.rows) {
-    fail(take_first(cursor), status, task.reason());
+  } else if (const Time again = fail(take_first(cursor), status, cause); is_exact()) {
+    next_input_at_ = again;
   }
+}
+
+bool BoltExecutor::flush_once() {
+  if (std::exchange(flushed_, true)) return false;
+  signal_all(GALE_SIGNAL_FLUSH);
+  return true;
+}
+
+bool BoltExecutor::is_quiet() const {
+  const bool has_input = frame_ || !retries_.empty() || !retry_cursor_.is_done() || !held_.empty();
+  return !has_input && !signals_waiting_ && !has_letters() && unlocated_.empty();
+}
+
+void BoltExecutor::conclude(bool complete) {
+  // While the spouts rest, a bolt that got nothing has concluded in an earlier process.
+  if (!spouts_rest() || total_of(tasks()).executed > 0)
+    signal_all(complete ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
 }
 
 bool BoltExecutor::wind_down() {
   if (!end_->is_draining()) return false;
-  if (!std::exchange(flushed_, true)) {
-    signal_all(GALE_SIGNAL_FLUSH);
+  if (flush_once()) return true;
+  send_drain();
+  if (!is_quiet() || !intake_->empty() || !replays_.empty()) return false;
+  if (std::exchange(owes_last_save_, false)) {
+    unsaved_tasks_ = tasks().size();
     return true;
   }
-  send_drain();
-  const bool has_input = frame_ || !intake_->empty() || !retries_.empty() || !retry_cursor_.is_done();
-  if (has_input || signals_waiting_ || !held_.empty() || has_letters()) return false;
 
   const control::Counts total = total_of(tasks());
   switch (end_->next(total.executed, total.emitted)) {
     case EndOfInput::Action::wait: return false;
     case EndOfInput::Action::conclude:
       emitted_before_concluding_ = std::min(emitted_before_concluding_, total.emitted);
-      signal_all(end_->is_complete() ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
+      conclude(end_->is_complete());
+      owes_last_save_ = true;
       break;
     case EndOfInput::Action::send_round: outbox().mark(end_->round()); break;
-    case EndOfInput::Action::end: send_end(end_->is_complete()); break;
+    case EndOfInput::Action::end: end(end_->is_complete()); break;
   }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "executor/bolt_executor.hpp"
+#include "storage/blob.hpp"
 
 namespace gale::executor {
 
@@ -17,21 +18,29 @@ void BoltExecutor::install_host_calls(HostedTask& task) {
   };
   task.touch = [](gale_host* host, std::uint64_t handle) { self(host).held_.touch(handle); };
   task.settle = [](gale_host* host, std::uint64_t handle, gale_status status, gale_text why) {
-    self(host).queue_settlement({handle, status, std::string(std::string_view(why.data, why.size))});
+    self(host).queue_settlement(HostedTask::of(host),
+                                {handle, status, std::string(std::string_view(why.data, why.size))});
   };
 }
 
 inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
   check_emit();
-  wire::Roots roots;
-  if (task.current_row() < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
-    roots = executing_->roots_at(task.current_row());
-  }
+  const std::uint32_t row = task.current_row();
+  const bool anchored_to_row = row < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0;
+  wire::Roots roots = anchored_to_row ? executing_->roots_at(row) : wire::Roots();
   if (emit.anchor_count > 0) [[unlikely]]
     roots = with_anchors(roots, emit);
+  if (is_exact()) {
+    const bool concerns_held = emit.anchor_count > 0 || !held_rows_.empty();
+    const std::optional<HeldInputs::Handle> owner = concerns_held ? owner_of(emit, row, anchored_to_row) : 0;
+    if (!owner) return;
+    outbox().own(*owner);
+    if (undoable_) outbox().attempt(row);
+    if (anchored_to_row) emitted_row_ = row;
+  }
   router().emit(task.id, emit, roots);
   task.counters.emitted.add(emit.rows);
-  if (outbox().is_blocked()) [[unlikely]]
+  if (outbox().needs_attention()) [[unlikely]]
     task.ask_to_yield();
 }
 
@@ -53,13 +62,16 @@ HeldInputs::Handle BoltExecutor::hold(const HostedTask& task, bool queued) {
   if (row >= executing_rows_ || (!held_rows_.empty() && held_rows_.back().first >= row)) return stale_handle;
   const HeldInputs::Handle handle = held_.add(queued);
   executing_->keep(row, *held_.find(handle));
+  held_.find(handle)->entangled = emitted_row_ == row;
   held_rows_.emplace_back(row, handle);
   return handle;
 }
 
 // Settling waits for the call to return, which decides whether its holds stand.
-void BoltExecutor::queue_settlement(Settlement settlement) {
+void BoltExecutor::queue_settlement(const HostedTask& task, Settlement settlement) {
   if (is_own_thread()) {
+    if (undoable_ && settlement.status == GALE_OK)
+      dealt_with_.emplace_back(task.current_row(), settlement.handle);
     settlements_.push_back(std::move(settlement));
     return;
   }
@@ -85,15 +97,17 @@ bool BoltExecutor::avoid_poison(InputCursor& cursor, gale_batch& slice) {
   return slice.rows > 0;
 }
 
+// The call's status decides about those rows.
+void BoltExecutor::drop_holds_from(std::uint32_t row) {
+  for (; !held_rows_.empty() && held_rows_.back().first >= row; held_rows_.pop_back())
+    held_.remove(held_rows_.back().second);
+}
+
 void BoltExecutor::ack_executed(InputCursor& cursor, std::uint32_t rows) {
   HostedTask& task = task_by_id(cursor.task());
   std::uint32_t passed = 0;
   std::uint32_t acked = rows;
   for (const auto& [row, handle] : held_rows_) {
-    if (row >= rows) {
-      held_.remove(handle);  // The call's status decides about this row.
-      continue;
-    }
     cursor.advance(row - passed, &outbox().acks());
     cursor.advance(1, nullptr);
     passed = row + 1;
@@ -126,20 +140,23 @@ bool BoltExecutor::settle_held() {
 }
 
 void BoltExecutor::settle(const Settlement& settlement) {
-  KeptInput* input = held_.find(settlement.handle);
-  if (input == nullptr) return;
+  const KeptInput* input = held_.find(settlement.handle);
+  if (input == nullptr) {
+    timed_out_.erase(settlement.handle);
+    return;
+  }
   HostedTask& task = task_by_id(input->task);
   if (settlement.status == GALE_FATAL) throw Error("{}: {}", task.name, presentable(settlement.why));
   if (settlement.status == GALE_OK) {
     outbox().acks().add(input->roots, input->edge());
+    outbox().judge(settlement.handle, true);
     note_success(task, 1);
   } else if (held_.is_orphan(settlement.handle)) {
     task.counters.failed.add();
-  } else if (settlement.status == GALE_UNAVAILABLE) {
-    halt(task, presentable(settlement.why));
-    retries_.emplace(now(), std::move(*input));
   } else {
-    fail(std::move(*input), settlement.status, presentable(settlement.why));
+    if (settlement.status == GALE_UNAVAILABLE) halt(task, presentable(settlement.why));
+    give_back(settlement.handle, settlement.status,
+              cause_of(task, settlement.status, presentable(settlement.why)));
   }
   held_.remove(settlement.handle);
 }
@@ -147,16 +164,27 @@ void BoltExecutor::settle(const Settlement& settlement) {
 bool BoltExecutor::expire_held() {
   const std::vector<HeldInputs::Handle> expired = held_.age(now() - std::min(held_aged_at_, now()));
   for (const HeldInputs::Handle handle : expired) {
-    KeptInput& input = *held_.find(handle);
     if (!held_.is_orphan(handle)) {
+      const KeptInput& input = *held_.find(handle);
       const std::chrono::duration<double> timeout = plan().timeout;
       const std::string cause =
           fmt::format("timed out in {} after {}s", task_by_id(input.task).name, timeout.count());
-      retry_or_bury(std::move(input), cause);
+      if (is_exact()) timed_out_.emplace(handle, rollback_for(input, GALE_FAILED, cause));
+      give_back(handle, GALE_FAILED, cause);
     }
     held_.remove(handle);
   }
   return !expired.empty();
+}
+
+void BoltExecutor::give_back(HeldInputs::Handle handle, gale_status status, const std::string& cause) {
+  KeptInput& input = *held_.find(handle);
+  if (has_traces_ || input.entangled) return roll_back(rollback_for(input, status, cause));
+  outbox().judge(handle, false);
+  if (status == GALE_UNAVAILABLE)
+    retries_.emplace(now(), std::move(input));
+  else
+    fail(std::move(input), status, cause);
 }
 
 void BoltExecutor::note_success(HostedTask& task, std::uint32_t inputs) {
@@ -165,30 +193,32 @@ void BoltExecutor::note_success(HostedTask& task, std::uint32_t inputs) {
   end_outage(task);
 }
 
-void BoltExecutor::fail(KeptInput input, gale_status status, std::string_view why) {
-  const std::string& name = task_by_id(input.task).name;
-  if (status == GALE_REJECTED) {
-    bury(input, fmt::format("rejected by {}: {}", name, why), 0);
-  } else {
-    retry_or_bury(std::move(input), fmt::format("failed in {}: {}", name, why));
-  }
+std::string BoltExecutor::cause_of(const HostedTask& task, gale_status status, std::string_view why) {
+  if (status == GALE_UNAVAILABLE) return fmt::format("{} is unavailable: {}", task.name, why);
+  return fmt::format("{} {}: {}", status == GALE_REJECTED ? "rejected by" : "failed in", task.name, why);
 }
 
-void BoltExecutor::retry_or_bury(KeptInput input, const std::string& cause) {
-  const bool is_last = input.roots.empty() ? plan().ackers > 0 && input.attempts + 1 >= plan().max_attempts
-                                           : std::ranges::any_of(input.roots, wire::is_last_attempt);
-  if (is_last) {
-    bury(input, cause, plan().max_attempts);
-    return;
+Time BoltExecutor::fail(KeptInput input, gale_status status, const std::string& cause) {
+  HostedTask& task = task_by_id(input.task);
+  const bool retries = plan().ackers > 0;
+  const bool is_last = is_tracked(input) ? std::ranges::any_of(input.roots, wire::is_last_attempt)
+                                         : retries && input.attempts + 1 >= plan().max_attempts;
+  if (status == GALE_REJECTED || is_last || (!retries && !input.replayed.is_null())) {
+    bury(input, cause, status != GALE_REJECTED && is_last ? plan().max_attempts : 0);
+    return {};
   }
-  task_by_id(input.task).counters.failed.add();
+  task.counters.failed.add();
   notices().error(cause, now());
-  for (const wire::Root root : input.roots) outbox().acks().fail(root, cause);
-  // No spout would send an untracked input again.
-  if (input.roots.empty() && plan().ackers > 0) {
-    const Time due = now() + backoff(++input.attempts, longest_backoff);
-    retries_.emplace(due, std::move(input));
+  if (is_tracked(input)) {
+    for (const wire::Root root : input.roots) outbox().acks().fail(root, cause);
   }
+  if (is_tracked(input) || !retries) return {};
+  // No spout would send it again. Under exactly-once all other input waits, so a task that fails
+  // everything backs off less and less, or it would take many minutes to stop the run.
+  const std::uint32_t haste = is_exact() ? 1 + (task.dead_letters_in_a_row / 2) : 1;
+  const Time due = now() + backoff(++input.attempts, longest_backoff) / haste;
+  retries_.emplace(due, std::move(input));
+  return due;
 }
 
 // A tracked input's letter goes to its spout, which knows where it came from. The letter is a child
@@ -197,7 +227,7 @@ void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::u
                         std::uint64_t identity) {
   task_by_id(input.task).counters.failed.add();
   const std::uint32_t in_a_row = count_dead_letter(task_by_id(input.task), cause);
-  if (input.roots.size() == 1) {
+  if (is_tracked(input) && input.roots.size() == 1) {
     const wire::Ack child{input.roots.front(), outbox().fresh_id()};
     wire::Buffer frame = wire::start_frame({.kind = wire::Kind::letter,
                                             .incarnation = directive().incarnation,
@@ -208,15 +238,37 @@ void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::u
     frame.append(input.tuple.view());
     outlet().send(std::move(frame));
     outbox().acks().add(child.root, child.edges ^ input.edge());
-  } else {
-    wire::Decoder decoder;
-    storage::DeadLetter letter =
-        letter_for(layout(), input.task, input.origin.edge, decoder.decode(input.tuple.view()), cause);
-    letter.identity = identity != 0 ? identity : outbox().fresh_id();
-    letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
-    queue_letter(std::move(letter), input.tuple.size(), in_a_row);
-    for (const wire::Root root : input.roots) ack_once_stored({root, input.edge()});
+    return;
   }
+
+  wire::Decoder decoder;
+  storage::DeadLetter letter =
+      letter_for(layout(), input.task, input.origin.edge, decoder.decode(input.tuple.view()), cause);
+  letter.identity = identity != 0 ? identity : outbox().fresh_id();
+  letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
+  letter.replayed = input.replayed;
+  if (is_exact() && input.roots.size() == 1) {
+    const wire::Root root = input.roots.front();
+    const std::uint64_t ticket = outbox().fresh_id();
+    wire::Buffer frame = wire::start_frame({.kind = wire::Kind::locate,
+                                            .incarnation = directive().incarnation,
+                                            .from = index(),
+                                            .to = layout().executor_of(wire::task_of(root))});
+    frame.put(root);
+    frame.put(ticket);
+    outlet().send(std::move(frame));
+    unlocated_.emplace(ticket, Unlocated{std::move(letter), input.tuple.size(), in_a_row});
+    return;
+  }
+  queue_letter(std::move(letter), input.tuple.size(), in_a_row);
+  if (!is_tracked(input)) return;
+  for (const wire::Root root : input.roots) ack_once_stored({root, input.edge()});
+}
+
+void BoltExecutor::accept_place(wire::Reader answer) {
+  Unlocated found = std::move(unlocated_.extract(answer.get<std::uint64_t>()).mapped());
+  found.letter.source = storage::unpack_list(answer.rest()).items().front();
+  queue_letter(std::move(found.letter), found.size, found.in_a_row);
 }
 
 }  // namespace gale::executor

@@ -10,13 +10,13 @@ EndOfInput::EndOfInput(const topology::Layout& layout, std::uint32_t component)
     if (connection.to != component) continue;
     const std::size_t channels = layout.executors_of(connection.from).size();
     (connection.in_cycle ? cycle_channels_ : awaited_ends_) += channels;
-    if (!connection.closes_cycle) awaited_drains_ += channels;
+    if (!connection.closes_cycle) forward_channels_ += channels;
   }
 }
 
 void EndOfInput::accept(const topology::Connection& from, const wire::Marker& marker) {
   if (marker.type == wire::Marker::Type::drain) {
-    if (!from.closes_cycle) --awaited_drains_;
+    if (!from.closes_cycle) ++drains_;
     return;
   }
   complete_ &= marker.complete != 0;

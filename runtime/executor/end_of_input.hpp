@@ -23,8 +23,10 @@ class EndOfInput {
 
   void accept(const topology::Connection& from, const wire::Marker& marker);
 
+  /// How many channels lead here, less those that close a cycle.
+  [[nodiscard]] std::size_t forward_channels() const { return forward_channels_; }
   /// Whether all the spouts upstream are only waiting for their trees.
-  [[nodiscard]] bool is_draining() const { return awaited_drains_ == 0; }
+  [[nodiscard]] bool is_draining() const { return drains_ == forward_channels_; }
   /// Whether the input is over, rather than stopped.
   [[nodiscard]] bool is_complete() const { return complete_; }
 
@@ -44,7 +46,8 @@ class EndOfInput {
 
   std::uint32_t cycle_size_;
   std::size_t cycle_channels_ = 0;
-  std::size_t awaited_drains_ = 0;
+  std::size_t forward_channels_ = 0;
+  std::size_t drains_ = 0;
   std::size_t awaited_ends_ = 0;
   bool complete_ = true;
   bool cycle_has_ended_ = false;

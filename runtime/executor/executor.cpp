@@ -4,12 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/secrets.hpp"
 
 namespace gale::executor {
 namespace {
 
 constexpr Duration flush_interval = 1ms;
-constexpr Duration longest_pause = 2s;
 constexpr std::uint32_t most_dead_letters_in_a_row = 1000;
 
 }  // namespace
@@ -18,6 +18,7 @@ Executor::Executor(const Services& services, std::uint32_t index)
     : services_(services),
       index_(index),
       component_(layout().component_of(layout().executors()[index].first_task)),
+      epochs_(services, index, [this](const std::string& why) { stop_run(why); }),
       now_(clock().now()) {
   const topology::Placement& place = layout().executors()[index];
   for (std::uint32_t id = place.first_task; id < place.first_task + place.tasks; ++id) {
@@ -48,7 +49,12 @@ void Executor::deliver(const wire::Frame& frame) {
     take_directive();
   } else if (header.incarnation == directive_->incarnation) {
     unless_failed([&] {
-      header.kind == wire::Kind::credit ? outbox_->accept_credit(frame) : accept(header.kind, frame);
+      if (header.kind == wire::Kind::credit)
+        outbox_->accept_credit(frame);
+      else if (header.kind == wire::Kind::epoch)
+        epochs_.accept(wire::body_of(frame).get<wire::EpochNote>());
+      else
+        accept(header.kind, frame);
     });
   }
 }
@@ -74,11 +80,9 @@ bool Executor::advance() {
   if (!running_) return false;
 
   bool worked = work();
+  follow_epochs();
   if (now_ >= letters_.due()) {
-    letters_.store(services_.dead_letters, clock());
-    for (const wire::Ack& ack : std::exchange(acks_after_letters_, {}))
-      outbox_->acks().add(ack.root, ack.edges);
-    letters_stored();
+    store_letters();
     worked = true;
   }
   step_by(letters_.due());
@@ -96,18 +100,17 @@ void Executor::signal_all(gale_signal signal) {
   attend_at(now_);
 }
 
-gale_status Executor::send_signals(HostedTask& task) {
-  if (plugin_->signal == nullptr) task.signals = 0;
-  while (task.signals != 0) {
-    const auto signal = static_cast<std::uint32_t>(std::countr_zero(task.signals));
-    const bool concludes = signal == GALE_SIGNAL_FINISH || signal == GALE_SIGNAL_STOP;
-    const gale_status status = call(
-        task, [&] { return plugin_->signal(task.self, signal); },
-        concludes ? control::Call::conclude : control::Call::other);
-    if (status != GALE_UNAVAILABLE) task.signals &= ~(1U << signal);
-    if (status != GALE_OK) return status;
-  }
-  return GALE_OK;
+gale_status Executor::send_signal(HostedTask& task, gale_signal signal) {
+  const control::Call kind = signal == GALE_SIGNAL_FINISH || signal == GALE_SIGNAL_STOP
+                                 ? control::Call::conclude
+                             : signal == GALE_SIGNAL_CHECKPOINT ? control::Call::checkpoint
+                                                                : control::Call::other;
+  const gale_status status = plugin_->signal == nullptr
+                                 ? GALE_OK
+                                 : call(task, [&] { return plugin_->signal(task.self, signal); }, kind);
+  if (status != GALE_UNAVAILABLE && (status != GALE_WAITING || component_.spout))
+    task.signals &= ~(1U << signal);
+  return status;
 }
 
 bool Executor::take_attention() {
@@ -116,6 +119,7 @@ bool Executor::take_attention() {
     return false;
   }
   attention_at_ = never;
+  publication_waits_ = false;
   return true;
 }
 
@@ -162,22 +166,55 @@ void Executor::queue_letter(storage::DeadLetter letter, std::size_t size, std::u
                                      ? ""
                                      : fmt::format("{} dead letters in a row at {}; the last one: {}",
                                                    in_a_row, layout().task_name(letter.task), letter.reason);
-  letters_.add(std::move(letter), size);
+  if (is_exact_) {
+    // An input is met once in the epochs that commit.
+    letter.identity = outbox_->fresh_id();
+    epochs_.add_letter(std::move(letter), size);
+  } else {
+    letters_.add(std::move(letter), size);
+  }
   if (last_straw.empty()) return;
-  letters_.store(services_.dead_letters, clock());
+  store_letters();
   throw Error("{}", last_straw);
+}
+
+void Executor::store_letters() {
+  if (letters_.empty()) return;
+  letters_.store(dead_letters(), clock());
+  for (const wire::Ack& ack : std::exchange(acks_after_letters_, {}))
+    outbox_->acks().add(ack.root, ack.edges);
+  letters_stored();
 }
 
 void Executor::send_drain() {
   if (!std::exchange(drain_sent_, true)) outbox_->mark({.type = wire::Marker::Type::drain});
 }
 
-void Executor::send_end(bool complete) {
-  outbox_->mark({.type = wire::Marker::Type::end, .complete = complete ? 1U : 0U});
+void Executor::end(bool complete) {
+  // Under exactly-once, it is the last epoch's marker that tells the bolts.
+  if (!is_exact_) {
+    send_drain();
+    outbox_->mark({.type = wire::Marker::Type::end, .complete = complete ? 1U : 0U});
+  }
   ended_ = true;
+  is_resumable_ ? epochs_.send_done(complete) : report_end(complete);
+}
+
+void Executor::report_end(bool complete) {
+  if (std::exchange(end_reported_, true)) return;
   change_status([&](Status& status) {
     status.ended = directive_->incarnation;
     status.complete = complete;
+  });
+}
+
+void Executor::request_rollback(const control::Rollback& rollback) {
+  change_status([&](Status& status) { status.rollback = rollback; });
+}
+
+void Executor::stop_run(std::string_view why) {
+  change_status([&](Status& status) {
+    if (status.fatal.empty()) status.fatal = mask_secrets(why);
   });
 }
 

@@ -2,7 +2,8 @@
 // `step` does some work. Threads and waiting belong to whoever drives it.
 //
 // This class has what spouts and bolts share. executor_lifecycle.cpp follows directives, and creates and
-// destroys tasks; executor.cpp has the step, with signals, outages, flushing and dead letters.
+// destroys tasks; executor.cpp has the step, with signals, outages, flushing and dead letters;
+// executor_checkpoints.cpp restores, snapshots and publishes.
 // Members are for the executor's thread unless they say otherwise.
 #pragma once
 
@@ -14,28 +15,22 @@
 #include <set>
 #include <span>
 
-#include "base/secrets.hpp"
 #include "control/directive.hpp"
 #include "control/report.hpp"
 #include "executor/call_watch.hpp"
+#include "executor/epochs.hpp"
 #include "executor/hosted_task.hpp"
 #include "executor/letter_queue.hpp"
 #include "executor/notices.hpp"
 #include "executor/services.hpp"
+#include "executor/status.hpp"
 #include "metrics/histogram.hpp"
 #include "routing/router.hpp"
 
 namespace gale::executor {
 
 inline constexpr Duration longest_backoff = 10s;
-
-struct Status {
-  bool started = false;     ///< Each task is created, or is waiting out an outage to be.
-  std::uint32_t ended = 0;  ///< The incarnation in which it sent its last marker.
-  bool complete = false;    ///< That was at the end of the input.
-  bool closed = false;      ///< Its tasks are destroyed.
-  std::string fatal;
-};
+inline constexpr Duration longest_pause = 2s;
 
 class Executor {
  public:
@@ -65,6 +60,7 @@ class Executor {
   [[nodiscard]] const Clock& clock() const { return services_.clock; }
   [[nodiscard]] std::span<const std::uint32_t> last_targets() const;
   void attend_at(Time time) { attention_at_ = std::min(attention_at_, time); }
+  Epochs& epochs() { return epochs_; }
   void note_watcher(HostedTask& task) { watchers_.insert(&task); }
 
  protected:
@@ -78,6 +74,8 @@ class Executor {
   virtual bool work() = 0;
   /// The queued dead letters are durable.
   virtual void letters_stored() {}
+  /// The task's last snapshot is committed, and it has been told.
+  virtual void published(HostedTask& /*task*/) {}
 
   /// Calls into a plugin, under the watchdog's eye, and brings `now` up to date.
   template <class IntoPlugin>
@@ -89,11 +87,15 @@ class Executor {
     const gale_status status = into_plugin();
     call_watch_.leave();
     now_ = clock().now();
+    if (status == GALE_MISMATCH) [[unlikely]]
+      refuse_mismatch(task);
     return status;
   }
-  /// Sends the task's waiting signals. Returns the status of the first that does not succeed, which
-  /// stays to be sent again only if it is UNAVAILABLE.
-  gale_status send_signals(HostedTask& task);
+  static gale_signal next_signal(const HostedTask& task) {
+    return static_cast<gale_signal>(std::countr_zero(task.signals));
+  }
+  /// A signal that was waiting stays so if the answer is UNAVAILABLE, or a bolt's WAITING.
+  gale_status send_signal(HostedTask& task, gale_signal signal);
   void signal_all(gale_signal signal);
   /// Whether any task has a wake, alarm or signal due. If so, each must be given to `wants_poll`.
   bool take_attention();
@@ -108,9 +110,21 @@ class Executor {
   std::uint32_t count_dead_letter(HostedTask& task, std::string_view cause);
   /// `size` is about its bytes. If its task has had too many in a row, this stores it and throws.
   void queue_letter(storage::DeadLetter letter, std::size_t size, std::uint32_t in_a_row);
+  void store_letters();
+  storage::DeadLetterStore& dead_letters() { return services_.keeping.letters; }
+
+  /// Has the plugin hand over what changed. Throws if it cannot.
+  void snapshot(HostedTask& task);
+  /// Ends the closing epoch here, with the snapshots that were taken, and passes its marker on.
+  void seal_epoch();
+  /// Makes a call of `commit` that is due, if it can. Returns whether it did.
+  bool publish_next();
+  void request_rollback(const control::Rollback& rollback);
+
   /// Once in an incarnation; further calls do nothing.
   void send_drain();
-  void send_end(bool complete);
+  /// No tuple follows.
+  void end(bool complete);
   void step_by(Time time) { next_step_ = std::min(next_step_, time); }
 
   [[nodiscard]] bool is_own_thread() const { return stepping == this; }
@@ -120,7 +134,13 @@ class Executor {
       refuse_emit();
   }
   [[nodiscard]] bool has_letters() const { return !letters_.empty(); }
+  /// No tuple of this incarnation is still to come or go.
   [[nodiscard]] bool has_ended() const { return ended_; }
+  [[nodiscard]] bool is_exact() const { return is_exact_; }
+  [[nodiscard]] bool is_tracking() const { return plan().guarantee == topology::Guarantee::at_least_once; }
+  [[nodiscard]] bool is_resumable() const { return is_resumable_; }
+  /// See control::Directive::spouts_rest. It holds for the life of the process.
+  [[nodiscard]] bool spouts_rest() const { return spouts_rest_; }
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] std::uint32_t index() const { return index_; }
   [[nodiscard]] const topology::Layout& layout() const { return services_.layout; }
@@ -131,7 +151,7 @@ class Executor {
   [[nodiscard]] transport::Outlet& outlet() const { return services_.outlet; }
   std::deque<HostedTask>& tasks() { return tasks_; }
   HostedTask& task_by_id(std::uint32_t id) { return tasks_.at(id - tasks_.front().id); }
-  routing::Outbox& outbox() { return *outbox_; }
+  [[nodiscard]] routing::Outbox& outbox() const { return *outbox_; }
   routing::Router& router() { return *router_; }
   Notices& notices() { return notices_; }
   metrics::Histogram& latency() { return latency_; }
@@ -147,20 +167,32 @@ class Executor {
   [[nodiscard]] Data with_secrets(Value context, const topology::PluginUse& use) const;
   [[nodiscard]] Data for_task(Value context, std::uint32_t task) const;
   bool create_tasks();
+  void create(HostedTask& task, const Data& context);
+  /// Returns what the task has to publish again.
+  std::vector<Epochs::Publication> open_state(HostedTask& task);
+  [[noreturn]] void refuse_mismatch(const HostedTask& task) const;
   bool advance();
+  void follow_epochs();
+  void report_end(bool complete);
+  /// Any thread.
+  void stop_run(std::string_view why);
 
   static inline thread_local const Executor* stepping = nullptr;
 
   const Services& services_;
   const std::uint32_t index_;
   const topology::ComponentPlan& component_;
+  const bool is_exact_ = plan().guarantee == topology::Guarantee::exactly_once;
+  const bool is_resumable_ = topology::is_resumable(plan());
   const gale_component* plugin_ = nullptr;
+  const gale_checkpointing* checkpointing_ = nullptr;
   std::deque<HostedTask> tasks_;
   std::set<HostedTask*> watchers_;
   routing::Choosers choosers_;
   std::unique_ptr<routing::Outbox> outbox_;
   std::unique_ptr<routing::Router> router_;
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
+  Epochs epochs_;
   LetterQueue letters_;
   std::vector<wire::Ack> acks_after_letters_;
   Notices notices_;
@@ -170,8 +202,11 @@ class Executor {
   bool running_ = false;
   bool drain_sent_ = false;
   bool ended_ = false;
+  bool end_reported_ = false;
+  bool spouts_rest_ = false;
+  bool publication_waits_ = false;  ///< For a poll.
   bool failed_ = false;
-  bool closed_ = false;
+  std::atomic<bool> closed_ = false;
   Time now_;
   Time next_step_;
   Time flushed_at_;
@@ -207,7 +242,7 @@ void Executor::unless_failed(Act act) {
     act();
   } catch (const std::exception& error) {
     failed_ = true;
-    change_status([&](Status& status) { status.fatal = mask_secrets(error.what()); });
+    stop_run(error.what());
   }
   stepping = nullptr;
 }

@@ -30,7 +30,8 @@ void Executor::take_directive() {
       outbox_ = std::make_unique<routing::Outbox>(layout(), index_, directive_->incarnation, outlet(), seed);
       router_ = std::make_unique<routing::Router>(layout(), index_, *outbox_, choosers_);
       acks_after_letters_.clear();
-      drain_sent_ = ended_ = false;
+      epochs_.reset(*directive_);
+      drain_sent_ = ended_ = end_reported_ = false;
     }
     redirect(new_incarnation);
   });
@@ -38,6 +39,14 @@ void Executor::take_directive() {
 
 void Executor::load() {
   plugin_ = &services_.find_plugin(component_.plugin, component_.spout ? GALE_SPOUT : GALE_BOLT);
+  if (plugin_->extension != nullptr) {
+    checkpointing_ = static_cast<const gale_checkpointing*>(plugin_->extension(GALE_CHECKPOINT_EXTENSION));
+  }
+  if (checkpointing_ == nullptr && (!component_.states.empty() || component_.commits)) {
+    throw Error("the plugin '{}' declares state or commits, but has no extension {}", component_.plugin.name,
+                GALE_CHECKPOINT_EXTENSION);
+  }
+  spouts_rest_ = directive_->spouts_rest();
   for (std::uint32_t i = 0; i < plan().edges.size(); ++i) {
     const topology::Edge& edge = plan().edges[i];
     if (&plan().components[edge.from] != &component_ || edge.grouping != topology::GroupingType::custom)
@@ -58,25 +67,20 @@ Data Executor::with_secrets(Value context, const topology::PluginUse& use) const
 }
 
 Data Executor::for_task(Value context, std::uint32_t task) const {
-  return topology::task_context(context, task, services_.task_ranges, services_.scratch);
+  return topology::task_context(context, task, services_.run_facts);
 }
 
 bool Executor::create_tasks() {
   Data shared;  // Made only if a task is due, since it reads the secrets.
   bool all = true;
   for (HostedTask& task : tasks_) {
+    if (component_.spout && spouts_rest_) break;
     if (!task.created && now_ >= task.resume_at) {
       if (shared.is_null()) {
         shared = with_secrets(topology::component_context(plan(), layout().executors()[index_].component),
                               component_.plugin);
       }
-      const Data context = for_task(shared, task.id);
-      const gale_status status =
-          call(task, [&] { return plugin_->create(&task, &context, &task.self); }, control::Call::create);
-      task.created = status == GALE_OK;
-      if (!task.created && status != GALE_UNAVAILABLE)
-        throw Error("{} cannot start: {}", task.name, task.reason());
-      task.created ? end_outage(task) : pause(task, task.reason());
+      create(task, for_task(shared, task.id));
     }
     if (!task.created) step_by(task.resume_at);
     all &= task.created;
@@ -85,9 +89,21 @@ bool Executor::create_tasks() {
   return all;
 }
 
+void Executor::create(HostedTask& task, const Data& context) {
+  std::vector<Epochs::Publication> owed = open_state(task);
+  const gale_status status =
+      call(task, [&] { return plugin_->create(&task, &context, &task.self); }, control::Call::create);
+  if (status == GALE_UNAVAILABLE) return pause(task, task.reason());
+  if (status != GALE_OK) throw Error("{} cannot start: {}", task.name, task.reason());
+  task.created = true;
+  end_outage(task);
+  if (task.state) task.state->end_restoring();
+  for (Epochs::Publication& publication : owed) epochs_.owe(std::move(publication));
+}
+
 void Executor::close() {
-  if (!letters_.empty()) unless_failed([&] { letters_.store(services_.dead_letters, clock()); });
-  if (std::exchange(closed_, true)) return;
+  unless_failed([&] { store_letters(); });
+  if (closed_.exchange(true)) return;
   running_ = false;
   for (HostedTask& task : tasks_) {
     if (!task.created) continue;

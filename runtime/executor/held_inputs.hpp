@@ -28,6 +28,15 @@ class HeldInputs {
   void touch(Handle handle);
   void remove(Handle handle);
 
+  /// Leaves out the orphans.
+  template <class Visit>
+  void for_each(Visit visit) {
+    if (empty()) return;
+    for (Slot& slot : slots_) {
+      if (slot.state != State::free && !slot.orphan) visit(slot.input);
+    }
+  }
+
   /// After a recovery their roots have failed. They stay as anchors, but settling them does nothing.
   void orphan_all();
   [[nodiscard]] bool is_orphan(Handle handle) const {

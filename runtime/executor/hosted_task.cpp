@@ -3,12 +3,15 @@
 #include "base/log.hpp"
 #include "base/secrets.hpp"
 #include "executor/executor.hpp"
+#include "executor/state_calls.hpp"
 
 namespace gale::executor {
 
 HostedTask::HostedTask(Executor& executor, std::uint32_t task_id, std::string task_name)
     : gale_host{sizeof(gale_host)}, owner(executor), id(task_id), name(std::move(task_name)) {
-  extension = [](gale_host*, const char*) -> const void* { return nullptr; };
+  extension = [](gale_host*, const char* wanted) -> const void* {
+    return std::string_view(wanted) == GALE_STATE_EXTENSION ? &state_calls : nullptr;
+  };
   result = [](gale_host* host, const gale_value* value) { of(host).outcome = Value(*value); };
   log = [](gale_host* host, gale_level level, gale_text text) {
     log::write(level, fmt::format("{}: {}", of(host).name, std::string_view(text.data, text.size)));

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "checkpoint/task_state.hpp"
 #include "control/report.hpp"
 #include "metrics/counter.hpp"
 
@@ -65,6 +66,8 @@ struct HostedTask : gale_host {
   TaskCounters counters;
   Data outcome;  ///< What the running or last call gave to `result`.
   std::string refusal;
+  std::optional<checkpoint::TaskState> state;  ///< Only in a run that takes checkpoints.
+  std::string state_fault;
 
   // What it should be called for:
   std::atomic<bool> woken = false;
@@ -74,6 +77,7 @@ struct HostedTask : gale_host {
 
   Time resume_at;  ///< The end of its pause.
   std::uint32_t outages = 0;
+  std::uint32_t failed_polls = 0;  ///< In a row.
   std::uint32_t dead_letters_in_a_row = 0;
 
  private:

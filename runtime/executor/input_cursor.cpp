@@ -71,6 +71,9 @@ void InputCursor::keep(std::uint32_t offset, KeptInput& kept) {
   kept.seed = seed_;
   kept.row = row_ + offset;
   kept.attempts = batch_ != nullptr ? 0 : kept_->attempts;
+  kept.owed = batch_ == nullptr && kept_->owed;
+  kept.entangled = false;
+  kept.replayed = batch_ != nullptr ? Data() : kept_->replayed;
   wire::append_list(kept.tuple, {values_ + (std::size_t{offset} * width_), width_});
 }
 

@@ -27,7 +27,7 @@ Time LetterQueue::due() const {
   return size_ > std::size_t{8} << 20U ? stored_at_ : stored_at_ + 20ms;
 }
 
-void LetterQueue::store(storage::DeadLetterSink& sink, const Clock& clock) {
+void LetterQueue::store(storage::DeadLetterStore& sink, const Clock& clock) {
   const auto letters = std::exchange(letters_, {});
   size_ = 0;
   try {

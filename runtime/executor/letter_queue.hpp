@@ -24,7 +24,7 @@ class LetterQueue {
   [[nodiscard]] bool empty() const { return letters_.empty(); }
   [[nodiscard]] Time due() const;
 
-  void store(storage::DeadLetterSink& sink, const Clock& clock);
+  void store(storage::DeadLetterStore& sink, const Clock& clock);
 
  private:
   std::vector<storage::DeadLetter> letters_;

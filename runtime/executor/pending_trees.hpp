@@ -61,6 +61,17 @@ class PendingTrees {
 
   /// Valid until the next `take_slot`.
   Tree& operator[](std::uint32_t slot) { return trees_[slot]; }
+  /// Whether it holds of a tree that has a slot.
+  template <class Holds>
+  [[nodiscard]] bool any(Holds holds) const {
+    for (std::size_t word = 0; word < free_.size(); ++word) {
+      for (std::uint64_t used = ~free_[word]; used != 0; used &= used - 1) {
+        if (holds(trees_[(word * 64) + std::countr_zero(used)])) return true;
+      }
+    }
+    return false;
+  }
+
   /// Null unless this very attempt is in flight.
   Tree* find(wire::Root root) {
     const std::uint32_t slot = wire::slot_of(root);

@@ -8,7 +8,8 @@
 #include <string>
 
 #include "base/clock.hpp"
-#include "storage/dead_letters.hpp"
+#include "checkpoint/archive.hpp"
+#include "topology/context.hpp"
 #include "topology/layout.hpp"
 #include "transport/outlet.hpp"
 
@@ -18,13 +19,12 @@ struct Services {
   const topology::Layout& layout;
   const Clock& clock;
   transport::Outlet& outlet;
-  storage::DeadLetterSink& dead_letters;
+  checkpoint::Keeping keeping;
   std::function<const gale_component&(const topology::PluginUse&, gale_kind)> find_plugin;
   std::function<std::string(std::string_view name)> read_secret;
   /// Any thread. Called when Executor::status has changed.
   std::function<void()> status_changed;
-  Data task_ranges;
-  std::string scratch;
+  topology::RunFacts run_facts;
   std::uint64_t seed = 0;
 };
 

@@ -32,6 +32,7 @@ void SpoutExecutor::redirect(bool new_incarnation) {
     for (HostedTask& task : tasks()) task.woken = true;
   }
   if (!new_incarnation) return;
+  position_serial_.reset();
   for (Source& source : sources_) {
     std::vector<Tree*> lost;
     for (std::uint32_t slot = 0; slot < source.trees.slots(); ++slot) {
@@ -43,8 +44,13 @@ void SpoutExecutor::redirect(bool new_incarnation) {
 }
 
 bool SpoutExecutor::work() {
-  if (has_ended()) return false;
-  bool worked = false;
+  bool worked = publish_next();
+  worked |= close_epoch();
+  if (has_ended() || epochs().is_frozen() || (is_exact() && epochs().closing())) return worked;
+  if (spouts_rest()) {
+    end(directive().checkpoint.finished);
+    return true;
+  }
   // The task after the one that filled the outbox goes first, so that all get their turn.
   for (std::size_t i = 0, first = turn_; i < sources_.size(); ++i) {
     const std::size_t rank = (first + i) % sources_.size();
@@ -61,7 +67,7 @@ bool SpoutExecutor::serve(Source& source) {
     return false;
   }
   if (task.signals != 0) {
-    succeeded(task, send_signals(task));
+    succeeded(task, send_signal(task, next_signal(task)));
     return true;
   }
   bool worked = tell_acks(source);
@@ -74,10 +80,13 @@ bool SpoutExecutor::serve(Source& source) {
     }
     step_by(task.alarm);
   }
-  return file_discards(source) || worked;
+  worked |= file_discards(source);
+  hurry_for(source);
+  return worked;
 }
 
 bool SpoutExecutor::tell_acks(Source& source) {
+  source.ids.take_committed(&source.acked, 4096);
   if (source.acked.empty()) return false;
   HostedTask& task = *source.task;
   // An ack may emit, which under at-most-once adds to `acked`.
@@ -120,6 +129,7 @@ bool SpoutExecutor::tell_failure(Source& source, const Failure& failure) {
   if (newer.size() >= most_failed_ids) older = std::exchange(newer, {});
   newer[id] = {tree.serial, tree.failures};
 
+  if (tree.serial <= position_serial_) unsent_failures_.insert(tree.serial);
   const gale_text cause{failure.cause.data(), failure.cause.size()};
   // It may mean to resend from a poll, which a stop could forestall.
   source.complete = false;
@@ -170,13 +180,14 @@ Data SpoutExecutor::locate(Source& source, std::uint64_t id) {
 }
 
 bool SpoutExecutor::wind_down() {
-  if (deactivated_ || std::ranges::all_of(sources_, &Source::finished)) send_drain();
-  const auto is_done = [](const Source& source) {
+  if (!is_exact() && (deactivated_ || std::ranges::all_of(sources_, &Source::finished))) send_drain();
+  const auto is_done = [&](const Source& source) {
     return source.finished && !source.task->woken && source.task->signals == 0 && source.trees.count() == 0 &&
-           source.overflow.empty() && source.acked.empty();
+           source.overflow.empty() && source.acked.empty() &&
+           (source.ids.size() == 0 || plugin().settled == nullptr);
   };
   if (has_letters() || !std::ranges::all_of(sources_, is_done)) return false;
-  send_end(std::ranges::all_of(sources_, &Source::complete));
+  end(std::ranges::all_of(sources_, &Source::complete));
   return true;
 }
 

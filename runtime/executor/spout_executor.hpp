@@ -1,7 +1,8 @@
 // Runs a spout's tasks: polls them, tracks their tuples, and replays or reports those that fail.
 // It needs no timer for its trees, since every loss is a death, a broken link or a holder's timeout.
 //
-// spout_executor.cpp has the calls into the plugin; spout_tracking.cpp has the life of a tree.
+// spout_executor.cpp has the calls into the plugin; spout_tracking.cpp has the life of a tree;
+// spout_checkpoints.cpp takes positions.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -11,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "executor/emitted_ids.hpp"
 #include "executor/executor.hpp"
 #include "executor/pace.hpp"
 #include "executor/pending_trees.hpp"
@@ -49,6 +51,8 @@ class SpoutExecutor final : public Executor {
     std::vector<std::uint64_t> discarded_ids;  ///< To be acked once their letters are stored.
     /// Ids that the plugin was told have failed, and may send again: the newer and the older ones.
     std::array<absl::flat_hash_map<std::uint64_t, History>, 2> failed_ids;
+    EmittedIds ids;
+    std::uint64_t sealed_emits = 0;
     Pace pace;
     std::uint32_t idle_polls = 0;
     bool finished = false;  ///< What its last poll said.
@@ -59,6 +63,7 @@ class SpoutExecutor final : public Executor {
   void accept(wire::Kind kind, const wire::Frame& frame) override;
   bool work() override;
   void letters_stored() override;
+  void published(HostedTask& task) override;
 
   bool serve(Source& source);
   bool tell_acks(Source& source);
@@ -69,12 +74,22 @@ class SpoutExecutor final : public Executor {
   Data locate(Source& source, std::uint64_t id);
   bool wind_down();
   [[nodiscard]] bool has_room(const Source& source) const {
+    // Under exactly-once, only a spout with no position has to keep what is not acked.
+    if (is_exact())
+      return source.ids.size() < max_pending_ || !component().states.empty() || plugin().settled == nullptr;
     return source.trees.count() < max_pending_ && source.trees.bytes() < most_pending_bytes;
   }
   Source& source_of(std::uint32_t task) { return sources_.at(task - first_task_); }
 
+  bool close_epoch();
+  void take_positions();
+  bool awaits_trees();
+  void hurry_for(const Source& source);
+  void answer_locate(const wire::Frame& request);
+
   void install_host_calls(HostedTask& task);
   void emit(Source& source, const gale_emit& emit);
+  void number(Source& source, const gale_emit& emit);
   void track(Source& source, const gale_emit& emit);
   void fill(Source& source, Tree& tree, const gale_emit& emit);
   void launch(Source& source, std::uint32_t slot, const gale_emit& emit);
@@ -100,6 +115,12 @@ class SpoutExecutor final : public Executor {
   std::uint32_t emits_left_ = 0;  ///< In the running poll.
   std::uint64_t last_serial_ = 0;
   bool deactivated_ = false;
+
+  /// While positions wait to be sealed: the last emit before them.
+  std::optional<std::uint64_t> position_serial_;
+  /// The emits before them that the plugin has since been told to send again, and has not.
+  std::set<std::uint64_t> unsent_failures_;
+  Time next_look_at_trees_;
   wire::Decoder decoder_;
   /// For each attempt in flight with dead letters, how many there were of each tuple.
   absl::flat_hash_map<wire::Root, absl::flat_hash_map<std::uint64_t, std::uint32_t>> letter_counts_;

@@ -56,7 +56,9 @@ inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
   check_emit();
   HostedTask& task = *source.task;
   try {
-    if (plan().ackers > 0 && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
+    if (is_exact()) {
+      number(source, emit);
+    } else if (plan().ackers > 0 && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
       track(source, emit);
     } else {
       router().emit(task.id, emit, {});
@@ -69,6 +71,15 @@ inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
     refuse(source, id_of(emit), emit, reject.what());
   }
   if (--emits_left_ == 0 || outbox().is_blocked() || !has_room(source)) task.ask_to_yield();
+}
+
+inline void SpoutExecutor::number(Source& source, const gale_emit& emit) {
+  const bool has_id = (emit.flags & GALE_EMIT_ID) != 0;
+  const bool has_place = has_id && plugin().locate != nullptr;
+  const wire::Root root = wire::numbered_root(source.task->id, source.ids.next_number());
+  router().emit(source.task->id, emit, {&root, has_place ? 1U : 0U});
+  source.task->counters.emitted.add();
+  if (has_place || (has_id && plugin().settled != nullptr)) source.ids.add(emit.id);
 }
 
 inline void SpoutExecutor::track(Source& source, const gale_emit& emit) {
@@ -99,7 +110,10 @@ inline void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emi
   History history{++last_serial_, 0};
   for (auto& failed : source.failed_ids) {
     if (failed.empty() || !tree.has_id) continue;
-    if (const auto known = failed.extract(emit.id)) history = known.mapped();
+    if (const auto known = failed.extract(emit.id)) {
+      history = known.mapped();
+      unsent_failures_.erase(history.serial);
+    }
   }
   tree.serial = history.serial;
   tree.failures = history.failures;
@@ -153,6 +167,8 @@ void SpoutExecutor::accept(wire::Kind kind, const wire::Frame& frame) {
     while (!body.rest().empty()) complete(body.get<wire::Root>(), arrived);
   } else if (kind == wire::Kind::letter) {
     accept_letter(body);
+  } else if (kind == wire::Kind::locate) {
+    answer_locate(frame);
   } else {
     const auto root = body.get<wire::Root>();
     Source& source = source_of(wire::task_of(root));
@@ -232,7 +248,7 @@ bool SpoutExecutor::file_discards(Source& source) {
   for (auto& [id, letter] : std::exchange(source.discards, {})) {
     if (id) {
       letter.source = locate(source, *id);
-      source.discarded_ids.push_back(*id);
+      is_exact() ? source.ids.add(*id) : source.discarded_ids.push_back(*id);
     }
     letter.identity = identify(source, letter.source, ++last_serial_, kit::hash_value(letter.tuple));
     const std::uint32_t in_a_row = count_dead_letter(*source.task, letter.reason);

@@ -8,20 +8,38 @@ namespace gale::nimbus {
 
 using coordination::Lifetime;
 
-void Nimbus::submit(const topology::Plan& plan) {
+void Nimbus::submit(const topology::Plan& plan, const Start& start) {
   layouts_.insert_or_assign(plan.name, topology::Layout(plan));
   const std::string path = coordination::directive_path(plan.name);
-  control::Directive directive;
+  control::Directive directive{.run = start.run,
+                               .checkpoint = start.checkpoint,
+                               .replay = start.replay,
+                               .replays_only = start.replays_only,
+                               .resumable = is_resumable(plan)};
   if (const auto earlier = store_.get(path)) {
     directive.incarnation = control::decode<control::Directive>(earlier->text).incarnation;
   }
   store_.set(path, control::encode(directive), Lifetime::durable);
-  store_.set(coordination::desire_path(plan.name), control::encode(control::Desire{}), Lifetime::durable);
+  store_.set(coordination::desire_path(plan.name), control::encode(control::Desire{.replay = start.replay}),
+             Lifetime::durable);
 }
 
 void Nimbus::stop(const std::string& name) {
-  store_.set(coordination::desire_path(name), control::encode(control::Desire{.stop = true}),
-             Lifetime::durable);
+  change_desire(name, [](control::Desire& desire) { desire.stop = true; });
+}
+
+void Nimbus::replay(const std::string& name, const std::string& request) {
+  change_desire(name, [&](control::Desire& desire) { desire.replay = request; });
+}
+
+void Nimbus::change_desire(const std::string& name, const std::function<void(control::Desire&)>& change) {
+  const std::string path = coordination::desire_path(name);
+  const auto record = store_.get(path);
+  if (!record) return;
+  auto desire = control::decode<control::Desire>(record->text);
+  change(desire);
+  if (const std::string text = control::encode(desire); text != record->text)
+    store_.set(path, text, Lifetime::durable);
 }
 
 void Nimbus::step() {

@@ -10,10 +10,12 @@ namespace {
 using control::Death;
 using control::NodeState;
 using control::Phase;
+using Blame = control::Rollback::Blame;
 
 /// A crash with a tuple to blame leads to a dead letter in the end, unless the tuple differs each
 /// time. One without leads nowhere, and so counts for more.
 constexpr std::uint32_t blameless_crash_strikes = 20;
+constexpr std::size_t most_suspects = 1000;
 
 class Reconciler {
  public:
@@ -22,7 +24,13 @@ class Reconciler {
 
   Decision decide(const control::Desire& desire, const control::Observation& seen) && {
     if (next_.phase != Phase::exit) {
-      next_.stop = desire.stop;
+      if (next_.halt.empty()) next_.halt = seen.out_of_room;
+      if (!next_.halt.empty() && !next_.has_run) give_up(next_.halt);
+      next_.stop = desire.stop || !next_.halt.empty();
+      // A replay is another chance.
+      if (std::exchange(next_.replay, desire.replay) != desire.replay && !desire.replay.empty()) {
+        std::erase_if(next_.suspects, [](const control::Suspect& suspect) { return suspect.hopeless; });
+      }
       for (const Death& death : seen.deaths) {
         if (death.number > next_.deaths_seen) mourn(death);
       }
@@ -38,8 +46,15 @@ class Reconciler {
   void advance(const std::vector<NodeState>& nodes) {
     const auto workers = std::span(nodes).first(plan_.workers);
     const auto is_now = [&](std::uint32_t incarnation) { return incarnation == next_.incarnation; };
+    for (const NodeState& node : nodes) {
+      if (node.rollback.task != 0) return roll_back(node.rollback);
+      if (is_now(node.prepared_in) && node.prepared.epoch > next_.checkpoint.epoch)
+        next_.checkpoint = node.prepared;
+    }
     if (next_.phase == Phase::run && std::ranges::all_of(workers, is_now, &NodeState::ended)) {
       next_.phase = Phase::exit;
+      next_.checkpoint.published = true;
+      if (!next_.halt.empty() && !std::ranges::all_of(workers, &NodeState::complete)) give_up(next_.halt);
       return;
     }
 
@@ -54,7 +69,7 @@ class Reconciler {
     } else if (broken != nodes.end()) {
       events_.push_back(broken->broken_link);
       next_.cause = "lost when " + broken->broken_link;
-      if (!restart_for_accumulator()) raise(std::move(endpoints));
+      if (!restart_all()) raise(std::move(endpoints));
     } else if (std::ranges::all_of(nodes, is_now, &NodeState::ready)) {
       next_.phase = Phase::run;
       next_.has_run = true;
@@ -78,14 +93,15 @@ class Reconciler {
     if (death.note.call == control::Call::conclude) {
       give_up(cause + ", at the end of its input");
     } else if (death.note.tuple != 0 || death.note.call == control::Call::execute) {
-      charge(death, cause);
+      ++next_.strikes;
+      charge({death.note.task, death.note.tuple, Blame::attempt, cause});
     } else if (!death.from_outside) {
       next_.strikes += blameless_crash_strikes;
     }
-    if (next_.strikes >= blameless_crash_strikes * std::max(plan_.max_attempts, 5U)) {
+    if (is_struck_out()) {
       give_up(fmt::format("{} keeps dying; the last time: {}", node, cause));
     }
-    if (!restart_for_accumulator() && layout_.is_worker(death.node)) require_rewind(death.node);
+    if (!restart_all() && layout_.is_worker(death.node)) require_rewind(death.node);
   }
 
   [[nodiscard]] std::string describe(const Death& death) const {
@@ -98,30 +114,49 @@ class Reconciler {
         std::chrono::duration<double>(control::limit_of(death.note.call, plan_.timeout)).count());
   }
 
-  void charge(const Death& death, const std::string& cause) {
-    const std::uint32_t component = layout_.executors()[layout_.executor_of(death.note.task)].component;
-    auto suspect = std::ranges::find_if(next_.suspects, [&](const control::Suspect& known) {
-      return known.component == component && known.tuple == death.note.tuple;
-    });
-    if (suspect == next_.suspects.end())
-      suspect = next_.suspects.insert(suspect, {component, death.note.tuple});
-    suspect->cause = cause;
-    ++next_.strikes;
-    if (death.note.tuple == 0 || ++suspect->attempts != plan_.max_attempts) return;
-    next_.strikes = 0;
-    std::erase_if(next_.suspects, [&](const control::Suspect& known) {
-      return known.component == component && known.tuple == 0;
-    });
+  void roll_back(const control::Rollback& rollback) {
+    events_.push_back(rollback.cause);
+    next_.cause = "lost in a rollback";
+    if (rollback.blame != Blame::none) charge(rollback);
+    // With no tuple to blame, nothing ever becomes a dead letter.
+    if (rollback.blame != Blame::none && rollback.tuple == 0) next_.strikes += blameless_crash_strikes;
+    if (is_struck_out()) give_up(rollback.cause + ", again and again");
+    restart_all();
   }
 
-  /// What a bolt has gathered in memory would be lost with it, or counted twice by a replay. Only
-  /// starting over keeps it right.
-  bool restart_for_accumulator() {
+  [[nodiscard]] bool is_struck_out() const {
+    return next_.strikes >= blameless_crash_strikes * std::max(plan_.max_attempts, 5U);
+  }
+
+  void charge(const control::Rollback& failure) {
+    const std::uint32_t component = layout_.executors()[layout_.executor_of(failure.task)].component;
+    const auto is_for = [component](std::uint64_t tuple) {
+      return
+          [=](const control::Suspect& known) { return known.component == component && known.tuple == tuple; };
+    };
+    if (next_.suspects.size() > most_suspects) next_.suspects.erase(next_.suspects.begin());
+    auto suspect = std::ranges::find_if(next_.suspects, is_for(failure.tuple));
+    if (suspect == next_.suspects.end()) suspect = next_.suspects.insert(suspect, {component, failure.tuple});
+    suspect->cause = failure.cause;
+    if (failure.tuple == 0 || suspect->hopeless) return;
+    suspect->hopeless = ++suspect->attempts >= plan_.max_attempts || failure.blame == Blame::hopeless;
+    if (!suspect->hopeless) return;
+    next_.strikes = 0;
+    std::erase_if(next_.suspects, is_for(0));
+  }
+
+  /// State is right only together with all other state and the positions, so under exactly-once every
+  /// process goes back. What a bolt has gathered in its own memory is right only after starting over.
+  bool restart_all() {
     const auto bolt = std::ranges::find_if(plan_.components, &topology::ComponentPlan::accumulates);
-    if (bolt == plan_.components.end() || plan_.ackers == 0 || !next_.has_run) return false;
+    const bool exact = plan_.guarantee == topology::Guarantee::exactly_once;
+    if ((bolt == plan_.components.end() && !exact) || plan_.ackers == 0 || !next_.has_run) return false;
     for (std::uint32_t worker = 0; worker < plan_.workers; ++worker) require_rewind(worker);
-    if (next_.phase == Phase::exit) return true;
-    events_.push_back(fmt::format("starting over, because '{}' keeps its results in memory", bolt->id));
+    if (next_.phase == Phase::exit || std::exchange(restarting_, true)) return true;
+    events_.push_back(
+        !exact ? fmt::format("starting over, because '{}' keeps its results in memory", bolt->id)
+        : next_.checkpoint.epoch == 0 ? "going back to the start"
+                                      : fmt::format("going back to checkpoint {}", next_.checkpoint.epoch));
     ++next_.restarts;
     return true;
   }
@@ -144,6 +179,7 @@ class Reconciler {
   const topology::Plan& plan_;
   control::Directive next_;
   std::vector<std::string> events_;
+  bool restarting_ = false;
 };
 
 }  // namespace

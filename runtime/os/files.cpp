@@ -15,9 +15,9 @@ void sync_parent(const Path& path) {
   check(::fsync(open_file(parent, O_RDONLY | O_DIRECTORY).get()), "cannot sync " + parent.string());
 }
 
-Descriptor write_new(const Path& path, std::string_view bytes) {
+Descriptor write_new(const Path& path, std::initializer_list<std::string_view> pieces) {
   Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  write_all(file.get(), bytes, "cannot write " + path.string());
+  for (const std::string_view bytes : pieces) write_all(file.get(), bytes, "cannot write " + path.string());
   return file;
 }
 
@@ -30,6 +30,8 @@ Descriptor open_file(const Path& path, int flags) {
 std::string read_file(const Path& path, std::size_t limit) {
   const Descriptor file = open_file(path, O_RDONLY);
   std::string bytes;
+  struct stat status{};
+  if (::fstat(file.get(), &status) == 0) bytes.reserve(std::min<std::size_t>(status.st_size, limit));
   std::array<char, 65536> block{};
   while (bytes.size() < limit) {
     const std::size_t wanted = std::min(block.size(), limit - bytes.size());
@@ -47,13 +49,33 @@ void write_all(int fd, std::string_view bytes, const std::string& what) {
   }
 }
 
-void write_file(const Path& path, std::string_view bytes) { write_new(path, bytes); }
+void write_file(const Path& path, std::string_view bytes) { write_new(path, {bytes}); }
 
-void write_file_durably(const Path& path, std::string_view bytes) {
+void write_file_durably(const Path& path, std::initializer_list<std::string_view> pieces) {
   const Path draft = path.string() + ".tmp";
-  check(::fsync(write_new(draft, bytes).get()), "cannot sync " + draft.string());
-  check(::rename(draft.c_str(), path.c_str()), "cannot replace " + path.string());
-  sync_parent(path);
+  try {
+    check(::fsync(write_new(draft, pieces).get()), "cannot sync " + draft.string());
+  } catch (const std::system_error&) {
+    ::unlink(draft.c_str());  // It may be what fills the disk.
+    throw;
+  }
+  move_durably(draft, path);
+}
+
+void move_durably(const Path& from, const Path& to) {
+  check(::rename(from.c_str(), to.c_str()), "cannot replace " + to.string());
+  sync_parent(to);
+}
+
+std::vector<std::string> names_in(const Path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error))
+    names.push_back(entry.path().filename());
+  if (error && error != std::errc::no_such_file_or_directory)
+    throw std::system_error(error, "cannot read " + folder.string());
+  std::ranges::sort(names);
+  return names;
 }
 
 void make_private_directory(const Path& path) {

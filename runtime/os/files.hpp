@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "os/descriptor.hpp"
 
@@ -22,7 +23,13 @@ void write_all(int fd, std::string_view bytes, const std::string& what);
 void write_file(const Path& path, std::string_view bytes);
 
 /// Replaces the file in one step that survives a power cut. A crash may leave `path`.tmp behind.
-void write_file_durably(const Path& path, std::string_view bytes);
+void write_file_durably(const Path& path, std::initializer_list<std::string_view> pieces);
+
+/// Moves a file or folder, durably.
+void move_durably(const Path& from, const Path& to);
+
+/// What is in a folder, sorted; nothing if there is no such folder.
+std::vector<std::string> names_in(const Path& folder);
 
 /// Creates the folder and any missing parents, durably.
 void make_private_directory(const Path& path);

@@ -16,7 +16,13 @@ class AckBatcher {
  public:
   /// `header` says whether its frames are a spout's inits or a bolt's acks.
   AckBatcher(const topology::Layout& layout, transport::Outlet& outlet, const wire::Header& header)
-      : layout_(layout), outlet_(outlet), header_(header) {}
+      : layout_(layout),
+        outlet_(outlet),
+        header_(header),
+        is_on_(layout.plan().guarantee == topology::Guarantee::at_least_once) {}
+
+  /// If not, roots are not trees, and adding for several does nothing.
+  [[nodiscard]] bool is_on() const { return is_on_; }
 
   void add(wire::Root root, std::uint64_t edges) {
     // Combining is only a saving, so it is enough to remember where recent roots are.
@@ -29,6 +35,7 @@ class AckBatcher {
     }
   }
   void add(wire::Roots roots, std::uint64_t edges) {
+    if (!is_on_) return;
     for (const wire::Root root : roots) add(root, edges);
   }
 
@@ -42,6 +49,7 @@ class AckBatcher {
   const topology::Layout& layout_;
   transport::Outlet& outlet_;
   wire::Header header_;
+  bool is_on_;
   std::vector<wire::Ack> acks_;
   std::array<std::uint32_t, 2048> places_{};
 };

@@ -3,12 +3,6 @@
 #include <algorithm>
 
 namespace gale::routing {
-namespace {
-
-/// Only a single call that emits without end gets this far.
-constexpr std::size_t most_parked = std::size_t{1} << 30U;
-
-}  // namespace
 
 Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint32_t incarnation,
                transport::Outlet& outlet, std::uint64_t seed)
@@ -58,11 +52,18 @@ void Outbox::on_full(Lane& lane) {
   if (!channel.has_credit() && std::ranges::find(blocking_, &channel) == blocking_.end()) {
     blocking_.push_back(&channel);
   }
-  if (channel.has_credit() || lane.batch.weight() >= transport::full_batch) ship(lane);
-  if (channel.parked() > most_parked) throw Fatal("one call emitted more than the limit of 1 GiB");
+  if (!lane.batch.empty() && (channel.has_credit() || lane.batch.weight() >= transport::full_batch))
+    ship(lane, lane.batch);
+  check_amount(channel.parked());
+}
+
+// Only a single call that emits without end gets this far.
+void Outbox::check_amount(std::size_t waiting) {
+  if (waiting > std::size_t{1} << 30U) throw Fatal("one call emitted more than the limit of 1 GiB");
 }
 
 void Outbox::count_edges(Lane& lane) {
+  if (!acks_.is_on()) return;
   lane.batch.take_new_runs(
       [&](wire::Roots roots, std::uint64_t seed, std::uint32_t first, std::uint32_t last) {
         if (roots.empty()) return;
@@ -73,17 +74,17 @@ void Outbox::count_edges(Lane& lane) {
       });
 }
 
-void Outbox::ship(Lane& lane) {
-  windows_filled_ += lane.channel->share_of_window(lane.batch.weight()) / lane.channels;
+void Outbox::ship(Lane& lane, wire::BatchWriter& batch) {
+  windows_filled_ += lane.channel->share_of_window(batch.weight()) / lane.channels;
   count_edges(lane);
   lane.channel->send(
-      lane.batch.seal(lane.channel->header(wire::Kind::batch), lane.tasks == 1 ? lane.first_task : 0));
+      batch.seal(lane.channel->header(wire::Kind::batch), lane.tasks == 1 ? lane.first_task : 0));
 }
 
 void Outbox::flush() {
   flushes_ += std::exchange(opened_, false) ? 1 : 0;
   std::erase_if(open_, [&](Lane* lane) {
-    if (!lane->batch.empty() && lane->channel->has_credit()) ship(*lane);
+    if (!lane->batch.empty() && lane->channel->has_credit()) ship(*lane, lane->batch);
     count_edges(*lane);
     lane->listed = !lane->batch.empty();
     return !lane->listed;
@@ -95,7 +96,7 @@ void Outbox::mark(const wire::Marker& marker) {
   for (auto& [component, exit] : exits_) {
     if (marker.type == wire::Marker::Type::round && !exit.in_cycle) continue;
     for (Lane& lane : exit.lanes) {
-      if (!lane.batch.empty()) ship(lane);
+      if (!lane.batch.empty()) ship(lane, lane.batch);
     }
     for (transport::Channel& channel : exit.channels) {
       wire::Buffer frame = wire::start_frame(channel.header(wire::Kind::marker));

@@ -2,6 +2,10 @@
 //
 // A batch leaves when it is full or at `flush`. One that is full and has no credit blocks the
 // executor, which then takes no more input; but `add` never refuses, so a call can always finish.
+//
+// Under exactly-once, what a call emits may have to be taken back, row by row. So from `attempt` to
+// `end_attempts` nothing leaves, and what comes of a held input waits in escrow. That part is in
+// outbox_attempts.cpp.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +15,7 @@
 #include <vector>
 
 #include "routing/ack_batcher.hpp"
+#include "routing/escrow.hpp"
 #include "topology/layout.hpp"
 #include "transport/channel.hpp"
 #include "wire/batch_writer.hpp"
@@ -26,7 +31,9 @@ struct Lane {
   std::uint32_t channels = 1;  ///< How many lead to its bolt.
   bool local = false;          ///< In this worker.
   bool listed = false;
-  std::uint64_t picked = 0;  ///< For the router: a bit for each row in hand that goes this way.
+  bool kept_full = false;
+  std::uint64_t attempt = 0;  ///< The last that added to it.
+  std::uint64_t picked = 0;   ///< For the router: a bit for each row in hand that goes this way.
 };
 
 class Outbox {
@@ -42,12 +49,26 @@ class Outbox {
   /// The arguments after the lane are those of BatchWriter::add.
   template <class Write>
   void add(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, Write write) {
-    if (lane.batch.empty()) [[unlikely]]
-      open(lane);
-    lane.batch.add(origin, roots, size, write);
-    if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
-      on_full(lane);
+    if (owner_ != 0 || !escrow_.empty()) [[unlikely]] {
+      add_to_escrow({&lane, origin, roots.empty() ? 0 : roots.front(), size, owner_, attempt_}, write);
+      return;
+    }
+    if (attempt_ != 0 && std::exchange(lane.attempt, attempt_) != attempt_) {
+      undo_.push_back({&lane, attempt_, lane.batch.mark()});
+    }
+    add_to_batch(lane, origin, roots, size, write);
   }
+
+  /// What is added from now on belongs to this row of the running call. Rows only rise.
+  void attempt(std::uint32_t row) { attempt_ = first_attempt_ + row; }
+  /// And also to this held input, or to none for 0.
+  void own(Escrow::Owner owner) { owner_ = owner; }
+  void undo_attempts(std::uint32_t first_row);
+  /// After the call: what was not undone stands.
+  void end_attempts();
+  /// Sends or drops what a held input owns. Not during a call.
+  void judge(Escrow::Owner owner, bool stands);
+  [[nodiscard]] std::size_t bytes_in_escrow() const { return escrow_.bytes(); }
 
   [[nodiscard]] AckBatcher& acks() { return acks_; }
   [[nodiscard]] std::uint64_t fresh_id() { return ids_.next(); }
@@ -64,6 +85,8 @@ class Outbox {
 
   void accept_credit(const wire::Frame& frame);
   [[nodiscard]] bool is_blocked() const { return !blocking_.empty(); }
+  /// Whether the running call should return, so that batches can leave.
+  [[nodiscard]] bool needs_attention() const { return is_blocked() || !kept_full_.empty(); }
   /// Stops waiting for receivers that have just turned out to be behind, so that a shuffle can go
   /// round them. Returns when to call again.
   Time review(Time now);
@@ -76,10 +99,39 @@ class Outbox {
     std::vector<Lane> lanes;
   };
 
+  struct Undo {
+    Lane* lane;
+    std::uint64_t attempt;
+    std::optional<wire::BatchWriter::Mark> mark;  ///< None to bring the last spill back.
+  };
+
+  /// A batch that grew too large within an attempt.
+  struct Spill {
+    Lane* lane;
+    wire::BatchWriter batch;
+  };
+
+  template <class Write>
+  void add_to_batch(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, Write write) {
+    if (lane.batch.empty()) [[unlikely]]
+      open(lane);
+    lane.batch.add(origin, roots, size, write);
+    if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
+      attempt_ != 0 ? keep_full(lane) : on_full(lane);
+  }
+
+  template <class Write>
+  [[gnu::noinline]] void add_to_escrow(const Escrow::Parcel& parcel, Write write) {
+    escrow_.add(parcel, write);
+    check_amount(escrow_.bytes());
+  }
+
+  static void check_amount(std::size_t waiting);
   void open(Lane& lane);
   void on_full(Lane& lane);
+  void keep_full(Lane& lane);
   void count_edges(Lane& lane);
-  void ship(Lane& lane);
+  void ship(Lane& lane, wire::BatchWriter& batch);
 
   const topology::Layout& layout_;
   AckBatcher acks_;
@@ -90,6 +142,15 @@ class Outbox {
   bool opened_ = false;  ///< Since the last flush.
   std::vector<Lane*> open_;
   std::vector<transport::Channel*> blocking_;
+
+  std::uint64_t attempt_ = 0;  ///< 0 if what is added cannot be undone.
+  std::uint64_t first_attempt_ = 1;
+  Escrow::Owner owner_ = 0;
+  std::vector<Undo> undo_;
+  std::vector<Lane*> kept_full_;
+  std::vector<Spill> spilled_;
+  std::size_t spilled_weight_ = 0;
+  Escrow escrow_;
 };
 
 }  // namespace gale::routing

@@ -1,15 +1,15 @@
-// Inputs that could not be processed, kept in a folder of blobs.
+// Inputs that could not be processed, as executors see their storage.
+//
+// A stored letter is a *record*: a map with id, time, component, task, reason, attempts and tuple, and
+// with input, source and replays where they apply. One that is replayed and fails again keeps its id.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <gale/data.hpp>
-#include <mutex>
+#include <gale/description.hpp>
 #include <span>
 #include <string>
-#include <unordered_set>
-
-#include "os/files.hpp"
+#include <vector>
 
 namespace gale::storage {
 
@@ -20,38 +20,35 @@ struct DeadLetter {
   std::uint32_t task = 0;
   std::string reason;
   std::uint32_t attempts = 0;
-  Data tuple;   ///< By field name.
-  Data input;   ///< {component, stream}; null for a spout's record.
-  Data source;  ///< Null if it is not known.
+  Data tuple;     ///< By field name.
+  Data input;     ///< {component, stream}; null for a spout's record.
+  Data source;    ///< Null if it is not known.
+  Data replayed;  ///< The record whose replay this is; else null.
 };
 
-class DeadLetterSink {
+/// Names one record for good: its id, and how often it was replayed.
+std::string key_of(Value record);
+
+/// Any thread. A change is durable on return, or it throws; making it again does nothing.
+class DeadLetterStore {
  public:
-  virtual ~DeadLetterSink() = default;
-  /// Any thread. Durable on return, or it throws.
+  virtual ~DeadLetterStore() = default;
+
   virtual void store(std::span<const DeadLetter> letters) = 0;
+  virtual void remove(const Names& keys) = 0;
+  /// The records that a replay request asks for and that are still there.
+  [[nodiscard]] virtual std::vector<Data> requested(const std::string& request) const = 0;
 };
 
-/// One process's writer. It skips letters that the run had stored before the process started.
-class DeadLetterWriter final : public DeadLetterSink {
- public:
-  DeadLetterWriter(os::Path folder, std::string run_id)
-      : folder_(std::move(folder)), run_id_(std::move(run_id)) {}
+/// What one executor does to the dead letters in one epoch.
+struct LetterChanges {
+  std::vector<DeadLetter> added;
+  Names removed;
 
-  void store(std::span<const DeadLetter> letters) override;
-
- private:
-  os::Path folder_;
-  std::string run_id_;
-  std::mutex mutex_;
-  bool opened_ = false;
-  std::unordered_set<std::string> stored_;
+  [[nodiscard]] bool empty() const { return added.empty() && removed.empty(); }
+  [[nodiscard]] std::string pack() const;
+  static LetterChanges unpack(std::string_view packed);
+  void apply_to(DeadLetterStore& store) const;
 };
-
-/// Visits the letters of one run, or of all if `run_id` is empty, oldest first. Each is a map with
-/// id, time, component, task, reason, attempts and tuple, and input and source where known.
-/// Throws, after visiting all that it could read, if a file is damaged.
-void for_each_dead_letter(const os::Path& folder, std::string_view run_id,
-                          const std::function<void(Value)>& visit);
 
 }  // namespace gale::storage

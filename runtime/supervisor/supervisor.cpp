@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "control/messages.hpp"
+#include "os/memory.hpp"
 #include "os/stop_signals.hpp"
 #include "os/wait.hpp"
 #include "wire/frame.hpp"
@@ -28,10 +29,9 @@ control::CrashNote read_crash_note(const os::Path& file) {
 }  // namespace
 
 Supervisor::Supervisor(const topology::Layout& layout, storage::TopologyDirectory directory,
-                       std::string run_id, coordination::Store& store, const Clock& clock)
+                       coordination::Store& store, const Clock& clock)
     : layout_(layout),
       directory_(std::move(directory)),
-      run_id_(std::move(run_id)),
       store_(store),
       clock_(clock),
       reports_(network_, transport::Socket::Type::pull),
@@ -40,7 +40,11 @@ Supervisor::Supervisor(const topology::Layout& layout, storage::TopologyDirector
                  directives_.bind(transport::fresh_ipc_address())},
       children_(layout.nodes()),
       observation_{.nodes = std::vector<control::NodeState>(layout.nodes())},
-      tally_(layout) {
+      tally_(layout),
+      state_limit_(layout.plan().state_limit_mb > 0 ? std::uint64_t{layout.plan().state_limit_mb} << 20U
+                                                    : os::usable_memory() / 2) {
+  if (std::ranges::none_of(layout.plan().components, &topology::ComponentPlan::keeps_state))
+    next_memory_look_ = never;
   std::filesystem::remove_all(directory_.work());
   os::make_private_directory(directory_.work() / "scratch");
 }
@@ -55,6 +59,7 @@ Time Supervisor::step() {
   take_reports();
   follow_directive();
   count_silence();
+  watch_memory();
   for (std::uint32_t node = 0; node < children_.size(); ++node) {
     const Child& child = children_[node];
     if (child.process) reap(node);
@@ -65,7 +70,7 @@ Time Supervisor::step() {
     store_.set(coordination::observation_path(layout_.plan().name), text, coordination::Lifetime::ephemeral);
     written_observation_ = std::move(text);
   }
-  return std::min(next_second_, kill_at_);
+  return std::min({next_second_, kill_at_, next_memory_look_});
 }
 
 void Supervisor::take_reports() {
@@ -126,6 +131,26 @@ void Supervisor::count_silence() {
   }
 }
 
+// It is the workers' whole memory that counts, since that is what the kernel would kill them for.
+void Supervisor::watch_memory() {
+  if (clock_.now() < next_memory_look_) return;
+  std::uint64_t used = 0;
+  for (const Child& child : std::span(children_).first(layout_.plan().workers)) {
+    if (child.process) used += os::private_memory(child.process->pid());
+  }
+  // The next look comes before the room that is left could fill, at 2 GB a second.
+  next_memory_look_ =
+      clock_.now() +
+      std::clamp<Duration>(Duration((state_limit_ - std::min(used, state_limit_)) / 2), 10ms, 1s);
+  if (used <= state_limit_) return;
+  next_memory_look_ = never;
+  observation_.out_of_room = fmt::format(
+      "state has outgrown its memory: the workers use {} MiB, and the limit is {} MiB{}; raise "
+      "'topology.state.max.mb', or keep fewer keys",
+      (used >> 20U) + 1, state_limit_ >> 20U,
+      layout_.plan().state_limit_mb > 0 ? "" : ", half of what there is");
+}
+
 void Supervisor::reap(std::uint32_t node) {
   Child& child = children_[node];
   const std::optional<os::Exit> exit = child.process->try_wait();
@@ -158,9 +183,11 @@ void Supervisor::launch(std::uint32_t node) {
   const control::Assignment assignment{.plan = layout_.plan(),
                                        .node = node,
                                        .launch = ++launches_,
-                                       .run_id = run_id_,
+                                       .run_id = directive_.run,
                                        .supervisor = endpoints_,
                                        .dead_letters = directory_.dead_letters(),
+                                       .checkpoints = directory_.checkpoints() / directive_.run,
+                                       .run_folder = directory_.run_folder(),
                                        .scratch = directory_.work() / "scratch",
                                        .crash_note = file_of(node, "crash")};
   std::filesystem::remove(assignment.crash_note);

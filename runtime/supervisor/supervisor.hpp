@@ -21,8 +21,8 @@ namespace gale::supervisor {
 
 class Supervisor {
  public:
-  Supervisor(const topology::Layout& layout, storage::TopologyDirectory directory, std::string run_id,
-             coordination::Store& store, const Clock& clock);
+  Supervisor(const topology::Layout& layout, storage::TopologyDirectory directory, coordination::Store& store,
+             const Clock& clock);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   /// Kills what still runs, and removes its working files.
@@ -58,11 +58,11 @@ class Supervisor {
   void forget(std::uint32_t node);
   void launch(std::uint32_t node);
   void count_silence();
+  void watch_memory();
   [[nodiscard]] os::Path file_of(std::uint32_t node, const char* extension) const;
 
   const topology::Layout& layout_;
   storage::TopologyDirectory directory_;
-  std::string run_id_;
   coordination::Store& store_;
   const Clock& clock_;
   transport::Network network_;
@@ -79,6 +79,8 @@ class Supervisor {
   std::string written_observation_;
   std::string closing_failure_;
   Tally tally_;
+  std::uint64_t state_limit_;  ///< In bytes.
+  Time next_memory_look_;
   Time next_second_;
   Time kill_at_ = never;
 };

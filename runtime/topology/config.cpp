@@ -30,18 +30,21 @@ std::optional<Duration> read_seconds(const Setting& setting, bool allow_zero) {
   return std::nullopt;
 }
 
-void read_guarantee(const Setting& setting, Config& config, Diagnostics& diagnostics) {
-  if (nearest(setting.node().text, {"exactly-once"}, 2)) {
-    diagnostics.error(setting.line(),
-                      "this version of Gale does not offer exactly-once; use at-least-once or at-most-once");
-  } else if (const auto index = setting.choice({"at-most-once", "at-least-once"})) {
-    config.guarantee = {*index == 0 ? Guarantee::at_most_once : Guarantee::at_least_once, setting.line()};
+void read_guarantee(const Setting& setting, Config& config, Diagnostics& /*diagnostics*/) {
+  if (const auto index = setting.choice({"at-most-once", "at-least-once", "exactly-once"})) {
+    config.guarantee = {static_cast<Guarantee>(*index), setting.line()};
   }
 }
 
-void refuse_checkpoint_url(const Setting& setting, Config& /*config*/, Diagnostics& diagnostics) {
-  diagnostics.error(setting.line(),
-                    "this version of Gale stores no checkpoints, so 'topology.checkpoint.url' cannot be set");
+void read_checkpoint_url(const Setting& setting, Config& config, Diagnostics& /*diagnostics*/) {
+  constexpr std::string_view scheme = "file://";
+  const std::optional<std::string> url = setting.text();
+  if (!url) return;
+  const std::string folder = url->substr(url->starts_with(scheme) ? scheme.size() : 0);
+  if (folder.starts_with('/'))
+    config.checkpoint_folder = folder;
+  else
+    setting.refuse("a folder, as file:///path or /path");
 }
 
 void read_checkpoint_interval(const Setting& setting, Config& config, Diagnostics& /*diagnostics*/) {
@@ -74,7 +77,9 @@ constexpr std::array config_keys{
               [](auto& s, auto& c, auto&) { c.max_attempts = s.count(1, largest_count, "attempts"); }},
     ConfigKey{"topology.guarantee", false, read_guarantee},
     ConfigKey{"topology.checkpoint.interval.ms", false, read_checkpoint_interval},
-    ConfigKey{"topology.checkpoint.url", false, refuse_checkpoint_url},
+    ConfigKey{"topology.checkpoint.url", false, read_checkpoint_url},
+    ConfigKey{"topology.state.max.mb", false,
+              [](auto& s, auto& c, auto&) { c.state_limit_mb = s.count(1, largest_count, "MiB"); }},
     ConfigKey{"topology.max.spout.pending", true, read_max_pending},
     ConfigKey{"topology.tick.tuple.freq.secs", true,
               [](auto& s, auto& c, auto&) { c.tick = read_seconds(s, true); }},

@@ -31,6 +31,8 @@ struct Config {
   std::optional<Duration> timeout;
   std::optional<Duration> checkpoint_interval;
   std::optional<std::uint32_t> max_attempts;
+  std::optional<std::uint32_t> state_limit_mb;
+  std::optional<std::string> checkpoint_folder;
 
   Data values = Data::map({});
   std::size_t weight = 0;  ///< Of `values`, as Node counts it.

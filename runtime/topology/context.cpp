@@ -1,5 +1,7 @@
 #include "topology/context.hpp"
 
+#include "topology/plugins.hpp"
+
 namespace gale::topology {
 namespace {
 
@@ -29,6 +31,9 @@ Data stream_facts(const Plan& plan, std::uint32_t component, std::uint32_t strea
 
 Data context_of(const Plan& plan, const ComponentPlan& component, const Data& options,
                 std::vector<Data> inputs, std::vector<Data> streams) {
+  std::vector<Data> states;
+  states.reserve(component.states.size());
+  for (const StatePlan& state : component.states) states.push_back(state_facts(state));
   return Data::map({{"topology", plan.name},
                     {"directory", plan.directory},
                     {"guarantee", name_of(plan.guarantee)},
@@ -39,6 +44,8 @@ Data context_of(const Plan& plan, const ComponentPlan& component, const Data& op
                     {"tick", component.tick.count()},
                     {"config", component.config},
                     {"options", options},
+                    {"key", Data::list_of(component.key)},
+                    {"states", Data::list(std::move(states))},
                     {"inputs", Data::list(std::move(inputs))},
                     {"streams", Data::list(std::move(streams))}});
 }
@@ -61,20 +68,26 @@ Data grouping_context(const Plan& plan, const Edge& edge) {
   return context_of(plan, plan.components[edge.to], edge.custom.options, {input_facts(plan, edge)}, {});
 }
 
-Data task_context(Value context, std::uint32_t task, const Data& components, const std::string& scratch) {
-  Data::Pairs facts{{"task", task}, {"components", components}, {"scratch", scratch}};
+Data task_context(Value context, std::uint32_t task, const RunFacts& run) {
+  Data::Pairs facts{{"task", task}};
+  facts.insert(facts.end(), run.begin(), run.end());
   const Values known = context.items();
   for (std::size_t i = 0; i < known.size(); i += 2) facts.emplace_back(known[i], known[i + 1]);
   return Data::map(std::move(facts));
 }
 
-Data task_ranges(const Plan& plan) {
+RunFacts run_facts(const Plan& plan, const std::string& run, const std::string& run_folder,
+                   const std::string& scratch) {
   Data::Pairs ranges;
   for (const ComponentPlan& component : plan.components) {
     ranges.emplace_back(component.id,
                         Data::map({{"first_task", component.first_task}, {"tasks", component.tasks}}));
   }
-  return Data::map(std::move(ranges));
+  return {{"components", Data::map(std::move(ranges))},
+          {"resumable", is_resumable(plan)},
+          {"run", run},
+          {"run_folder", run_folder},
+          {"scratch", scratch}};
 }
 
 }  // namespace gale::topology

@@ -15,8 +15,11 @@ Data component_context(const Plan& plan, std::uint32_t component);
 /// For the custom grouping of an edge.
 Data grouping_context(const Plan& plan, const Edge& edge);
 
-/// Adds what only `create` knows. `components` comes from `task_ranges`, and is shared, not copied.
-Data task_context(Value context, std::uint32_t task, const Data& components, const std::string& scratch);
-Data task_ranges(const Plan& plan);
+/// What only `create` knows, and is the same for all tasks. Their contexts share it.
+using RunFacts = Data::Pairs;
+RunFacts run_facts(const Plan& plan, const std::string& run, const std::string& run_folder,
+                   const std::string& scratch);
+
+Data task_context(Value context, std::uint32_t task, const RunFacts& run);
 
 }  // namespace gale::topology

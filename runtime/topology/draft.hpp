@@ -59,6 +59,8 @@ void plan_shapes(Draft& draft);
 
 /// Checks subscriptions against shapes, which gives the plan its edges.
 void connect_edges(Draft& draft);
+/// Raises the guarantee if some bolt keeps state, and checks that the topology can keep it.
+void settle_guarantee(const Config& config, Draft& draft);
 
 /// The edge of a subscription, whose key is those of `fields` that the stream has. Nothing if the
 /// source has no such stream.

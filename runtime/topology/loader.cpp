@@ -29,9 +29,9 @@ std::vector<Node> config_entries(const Section& topology, const Source& source, 
 Guarantee choose_guarantee(const Config& config, Diagnostics& diagnostics) {
   const bool no_ackers = config.ackers && config.ackers->value == 0;
   if (!config.guarantee) return no_ackers ? Guarantee::at_most_once : Guarantee::at_least_once;
-  if (config.guarantee->value == Guarantee::at_least_once && no_ackers) {
-    diagnostics.error(config.guarantee->line,
-                      "at-least-once needs ackers, but 'topology.acker.executors' is 0");
+  if (config.guarantee->value != Guarantee::at_most_once && no_ackers) {
+    diagnostics.error(config.guarantee->line, "{} needs ackers, but 'topology.acker.executors' is 0",
+                      name_of(config.guarantee->value));
   }
   if (config.guarantee->value == Guarantee::at_most_once && config.ackers && !no_ackers) {
     diagnostics.note(config.ackers->line, "at-most-once tracks nothing, so no acker is started");
@@ -61,17 +61,6 @@ void choose_processes(const Config& config, Plan& plan, Diagnostics& diagnostics
   }
 }
 
-void check_spouts_can_rewind(const Draft& draft) {
-  for (std::size_t i = 0; i < draft.components.size(); ++i) {
-    const ComponentPlan& spout = draft.plan.components[i];
-    if (spout.cannot_rewind.empty()) continue;
-    draft.diagnostics.error(draft.components[i].line,
-                            "at-least-once was asked for, but spout {} cannot rewind ({}); give it a source "
-                            "that can, or leave 'topology.guarantee' out",
-                            quote(spout.id), spout.cannot_rewind);
-  }
-}
-
 }  // namespace
 
 Loaded load(const Source& source, Plugins& plugins) {
@@ -92,13 +81,15 @@ Loaded load(const Source& source, Plugins& plugins) {
   plan.timeout = config.timeout.value_or(plan.timeout);
   plan.checkpoint_interval = config.checkpoint_interval.value_or(plan.checkpoint_interval);
   plan.max_attempts = config.max_attempts.value_or(plan.max_attempts);
+  plan.state_limit_mb = config.state_limit_mb.value_or(0);
+  plan.checkpoint_folder = config.checkpoint_folder.value_or("");
 
   read_components(topology, config, draft);
   choose_processes(config, plan, diagnostics);
   read_subscriptions(topology, draft);
   plan_shapes(draft);
   connect_edges(draft);
-  if (config.guarantee && plan.guarantee == Guarantee::at_least_once) check_spouts_can_rewind(draft);
+  settle_guarantee(config, draft);
   std::vector<std::string> notes = diagnostics.finish();
   return {std::move(plan), std::move(notes)};
 }

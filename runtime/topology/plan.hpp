@@ -16,7 +16,7 @@ inline constexpr std::uint32_t max_tasks = 10'000;
 inline constexpr std::uint32_t max_edges = 10'000;
 inline constexpr std::uint32_t max_workers = 256;
 
-enum class Guarantee : std::uint8_t { at_most_once, at_least_once };
+enum class Guarantee : std::uint8_t { at_most_once, at_least_once, exactly_once };
 
 enum class GroupingType : std::uint8_t {
   shuffle,
@@ -30,9 +30,12 @@ enum class GroupingType : std::uint8_t {
   custom
 };
 
+enum class StateKind : std::uint8_t { keyed, task, position };
+
 /// As topology files spell them: "at-least-once", "local_or_shuffle".
 std::string_view name_of(Guarantee guarantee);
 std::string_view name_of(GroupingType grouping);
+std::string_view name_of(StateKind kind);
 
 struct PluginUse {
   std::string name;
@@ -46,6 +49,18 @@ struct StreamPlan {
   Names fields;
 };
 
+/// See gale::Shape::state.
+struct StatePlan {
+  std::string name;
+  StateKind kind = StateKind::keyed;
+  std::string type;
+  std::uint32_t version = 1;
+  bool migrates = false;
+  bool merges = false;
+
+  bool operator==(const StatePlan&) const = default;
+};
+
 struct ComponentPlan {
   std::string id;
   bool spout = false;
@@ -57,8 +72,15 @@ struct ComponentPlan {
   std::vector<StreamPlan> streams;
   Duration tick{0};                    ///< 0 for no ticks.
   std::uint32_t max_pending = 32'768;  ///< Per spout task.
-  bool accumulates = false;            ///< See gale::Shape.
-  std::string cannot_rewind;           ///< Why not; empty if it can.
+  // See gale::Shape.
+  Names key;
+  std::vector<StatePlan> states;  ///< A spout's is its position.
+  bool accumulates = false;
+  bool commits = false;
+  std::string cannot_commit;  ///< Why not; empty if nothing that it does outside can repeat.
+  std::string cannot_rewind;  ///< Why not; empty if it can.
+
+  [[nodiscard]] bool keeps_state() const { return !spout && !states.empty(); }
 };
 
 /// One subscription. A bolt's inputs are the edges that end at it, in the plan's order.
@@ -80,6 +102,8 @@ struct Plan {
   Duration timeout = 30s;
   Duration checkpoint_interval = 1s;
   std::uint32_t max_attempts = 10;
+  std::uint32_t state_limit_mb = 0;  ///< 0 for half the memory that there is.
+  std::string checkpoint_folder;     ///< Absolute; empty for the data directory.
   /// Sorted by id. Task ids run through them from 1.
   std::vector<ComponentPlan> components;
   std::vector<Edge> edges;
@@ -90,5 +114,11 @@ inline const StreamPlan& stream_of(const Plan& plan, const Edge& edge) {
 }
 /// The names of the fields that the edge is grouped by.
 Names key_of(const Plan& plan, const Edge& edge);
+
+/// The places in a bolt's key of the fields that choose its task. None if one task has every key.
+std::vector<std::uint32_t> partition_of(const Plan& plan, std::uint32_t component);
+
+/// Whether it takes checkpoints.
+bool is_resumable(const Plan& plan);
 
 }  // namespace gale::topology

@@ -69,10 +69,36 @@ std::string format_minimum(const OptionSpec& option) {
   return format_duration(Duration(static_cast<std::int64_t>(*option.minimum)));
 }
 
+StatePlan read_state(Value state) {
+  const std::string name(state["name"].text());
+  constexpr std::array kinds{StateKind::keyed, StateKind::task, StateKind::position};
+  const auto* const kind =
+      std::ranges::find_if(kinds, [&](StateKind known) { return state["kind"] == name_of(known); });
+  if (kind == kinds.end()) throw Error("the state {} is of an unknown kind", quote(name));
+  return {.name = name,
+          .kind = *kind,
+          .type = text_or_empty(state["type"]),
+          .version = state["version"].is_null() ? 1 : static_cast<std::uint32_t>(state["version"].integer()),
+          .migrates = is_true(state["migrates"]),
+          .merges = is_true(state["merges"])};
+}
+
+Data state_facts(const StatePlan& state) {
+  return Data::map({{"name", state.name},
+                    {"kind", name_of(state.kind)},
+                    {"type", state.type},
+                    {"version", state.version},
+                    {"migrates", state.migrates},
+                    {"merges", state.merges}});
+}
+
 ShapeSpec read_shape(Value shape) {
   ShapeSpec spec{.inputs = texts_or_empty(shape["inputs"]),
                  .key = texts_or_empty(shape["key"]),
                  .accumulates = is_true(shape["accumulates"]),
+                 .commits = is_true(shape["commits"]),
+                 .idempotent = is_true(shape["idempotent"]),
+                 .cannot_commit = text_or_empty(shape["cannot_commit"]),
                  .cannot_rewind = text_or_empty(shape["cannot_rewind"])};
   const Values streams = items_or_empty(shape["streams"]);
   Names names;
@@ -80,7 +106,10 @@ ShapeSpec read_shape(Value shape) {
     spec.streams.push_back(read_stream(streams[i], streams[i + 1]));
     names.push_back(spec.streams.back().name);
   }
-  require_distinct(names, "the stream");
+  require_distinct(std::exchange(names, {}), "the stream");
+  for (const Value& state : items_or_empty(shape["states"]))
+    names.push_back(spec.states.emplace_back(read_state(state)).name);
+  require_distinct(names, "the state");
   return spec;
 }
 

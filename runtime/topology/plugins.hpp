@@ -42,7 +42,11 @@ struct ShapeSpec {
   Names inputs;
   std::vector<StreamPlan> streams;
   Names key;
+  std::vector<StatePlan> states;
   bool accumulates = false;
+  bool commits = false;
+  bool idempotent = false;
+  std::string cannot_commit;
   std::string cannot_rewind;
 };
 
@@ -57,7 +61,11 @@ struct PluginSpec {
 
 /// These read what `plan` and `describe` give, and throw if it is malformed.
 ShapeSpec read_shape(Value shape);
+StatePlan read_state(Value state);
 PluginSpec read_description(std::string name, gale_kind kind, std::string file, Value description);
+
+/// What `read_state` reads.
+Data state_facts(const StatePlan& state);
 
 class Plugins {
  public:

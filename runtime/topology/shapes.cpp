@@ -66,7 +66,13 @@ bool plan_component(std::uint32_t index, Draft& draft) {
   ComponentPlan& planned = plan.components[index];
   const bool changed = !same_streams(planned.streams, shape.streams);
   planned.streams = shape.streams;
+  planned.key = shape.key;
+  planned.states = shape.states;
   planned.accumulates = shape.accumulates;
+  planned.commits = shape.commits;
+  const bool is_plain_sink = !planned.spout && shape.streams.empty() && !shape.commits && !shape.idempotent;
+  planned.cannot_commit =
+      is_plain_sink && shape.cannot_commit.empty() ? "it does not commit what it does" : shape.cannot_commit;
   planned.cannot_rewind = planned.spout ? shape.cannot_rewind : "";
   return changed;
 }

@@ -11,12 +11,18 @@ void add_acker_links(const topology::Layout& layout, std::vector<Link>& links) {
   if (layout.plan().ackers == 0) return;
   std::set<std::pair<std::uint32_t, std::uint32_t>> pairs;
   std::set<std::uint32_t> ackers;
-  for (const topology::Placement& executor : layout.executors()) {
-    if (!layout.plan().components[executor.component].spout) continue;
-    const std::uint32_t acker = layout.node_of_acker(layout.acker_of(executor.first_task));
-    if (pairs.emplace(acker, executor.worker).second) links.push_back({acker, executor.worker});
-    if (!ackers.insert(acker).second) continue;
+  const auto add = [&](std::uint32_t acker, std::uint32_t answered) {
+    if (pairs.emplace(acker, answered).second) links.push_back({acker, answered});
+    if (!ackers.insert(acker).second) return;
     for (std::uint32_t worker = 0; worker < layout.plan().workers; ++worker) links.push_back({worker, acker});
+  };
+  const bool coordinated = is_resumable(layout.plan());
+  for (const topology::Placement& executor : layout.executors()) {
+    if (coordinated) add(layout.node_of_acker(0), executor.worker);
+    if (layout.plan().guarantee == topology::Guarantee::at_least_once &&
+        layout.plan().components[executor.component].spout) {
+      add(layout.node_of_acker(layout.acker_of(executor.first_task)), executor.worker);
+    }
   }
 }
 

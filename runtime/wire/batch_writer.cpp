@@ -26,6 +26,22 @@ std::uint64_t BatchWriter::intern(Roots roots) {
   return last_set_;
 }
 
+void BatchWriter::truncate(Mark mark) {
+  if (mark.rows == 0) {
+    *this = {};
+    return;
+  }
+  end_run();
+  for (; rows_ - runs_.back().rows >= mark.rows; runs_.pop_back()) {
+    rows_ -= runs_.back().rows;
+    extra_weight_ -= sizeof(Run);
+  }
+  runs_.back().rows -= rows_ - mark.rows;
+  rows_ = run_start_ = mark.rows;
+  values_ = mark.values;
+  frame_.extend_to(frame_.data() + mark.bytes);
+}
+
 Buffer BatchWriter::seal(const Header& header, std::uint32_t task) {
   end_run();
   const BatchHead head{seed_, task, static_cast<std::uint32_t>(frame_.size() - heads_size),

@@ -47,6 +47,16 @@ class BatchWriter {
     }
   }
 
+  /// How far the batch has come.
+  struct Mark {
+    std::uint32_t bytes;
+    std::uint32_t rows;
+    std::uint32_t values;
+  };
+  [[nodiscard]] Mark mark() const { return {static_cast<std::uint32_t>(frame_.size()), rows_, values_}; }
+  /// Drops what was added since the mark, none of which `take_new_runs` may have seen.
+  void truncate(Mark mark);
+
   /// Returns the frame and leaves the writer empty.
   Buffer seal(const Header& header, std::uint32_t task);
 

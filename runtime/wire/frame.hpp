@@ -24,6 +24,9 @@ enum class Kind : std::uint32_t {  // NOLINT(performance-enum-size): fills its p
   failure,                         ///< A Root and the cause, from a bolt to the acker and on to the spout.
   completed,                       ///< Roots, from the acker to their spout.
   letter,                          ///< A Letter, its reason and its msgpack row, from a bolt to the spout.
+  locate,   ///< A Root and a ticket, from a bolt that has a dead letter under exactly-once to the spout.
+  located,  ///< The ticket and a msgpack array with the source, in answer.
+  epoch,    ///< An EpochNote, between an executor and the coordinator.
 };
 
 struct Header {
@@ -38,17 +41,44 @@ struct Header {
   std::uint32_t size = 0;
 };
 
+/// Whether an epoch is the last, and why.
+enum class Ending : std::uint32_t {
+  none,
+  stopped,
+  complete
+};  // NOLINT(performance-enum-size): fills its place
+
+/// See acker/coordinator.hpp.
+struct EpochNote {
+  enum class Type : std::uint32_t {  // NOLINT(performance-enum-size): fills its place
+    begin,
+    resume,
+    committed,
+    hurry,  ///< This epoch should begin now.
+    done,   ///< The sender needs no epoch but the last.
+    copied,
+    stored,  ///< A packed checkpoint::Contribution follows.
+  };
+
+  Type type = Type::begin;
+  Ending ending = Ending::none;
+  std::uint64_t epoch = 0;
+};
+
 struct Marker {
   enum class Type : std::uint32_t {  // NOLINT(performance-enum-size): fills its place
     drain,                           ///< The spouts have nothing new, and wait for their trees.
     round,                           ///< Between the members of a cycle; see executor/end_of_input.hpp.
-    end,                             ///< Nothing follows.
+    end,                             ///< No tuple follows.
+    checkpoint,                      ///< The end of an epoch.
   };
   Type type = Type::drain;
   std::uint32_t complete = 0;  ///< 1 if the input is over, 0 if the run was stopped.
   std::uint32_t round = 0;
   std::uint32_t quiet_rounds = 0;
   std::uint32_t concluded_rounds = 0;
+  Ending ending = Ending::none;
+  std::uint64_t epoch = 0;
 };
 
 struct Credit {

@@ -21,6 +21,10 @@ constexpr bool is_last_attempt(Root root) { return (root >> 49U & 1U) != 0; }
 constexpr std::uint32_t slot_of(Root root) { return static_cast<std::uint32_t>(root >> 32U) % max_slots; }
 constexpr std::uint32_t generation_of(Root root) { return static_cast<std::uint32_t>(root); }
 
+/// Under exactly-once nothing is acked, and a root only says which emit of a spout a tuple came of.
+constexpr Root numbered_root(std::uint32_t task, std::uint64_t number) { return Root{task} << 50U | number; }
+constexpr std::uint64_t number_of(Root root) { return root & ((Root{1} << 50U) - 1); }
+
 /// The roots that a tuple descends from: distinct, and none if it is not tracked.
 using Roots = std::span<const Root>;
 

@@ -25,11 +25,11 @@ std::string read_secret(std::string_view name) {
 }  // namespace
 
 Worker::Worker(const control::Assignment& assignment, transport::Node& node)
-    : dead_letters_(assignment.dead_letters, assignment.run_id),
+    : keeping_(assignment),
       services_{.layout = node.layout(),
                 .clock = clock_,
                 .outlet = node.outlet(),
-                .dead_letters = dead_letters_,
+                .keeping = keeping_.get(),
                 .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
                   return plugin::load_component(use.file, use.name, kind);
                 },
@@ -39,8 +39,8 @@ Worker::Worker(const control::Assignment& assignment, transport::Node& node)
                       status_changed_ = true;
                       node.doorbell().ring();
                     },
-                .task_ranges = topology::task_ranges(assignment.plan),
-                .scratch = assignment.scratch,
+                .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
+                                                 assignment.scratch),
                 .seed = os::random_bits()} {
   install_crash_handler(assignment.crash_note);
   for (std::uint32_t index = 0; index < node.layout().executors().size(); ++index) {
@@ -59,10 +59,9 @@ void Worker::follow(const std::shared_ptr<const control::Directive>& directive) 
 
 Time Worker::step(control::NodeState& state) {
   if (status_changed_.exchange(false)) {
-    gather_statuses();
-    state.ended = all_.ended;
-    state.complete = all_.ended != 0 && all_.complete;
-    state.fatal = all_.fatal;
+    all_ = executor::Status::of_none();
+    for (const auto& [index, post] : posts_) all_.include(post.thread.executor().status());
+    all_.tell(state);
   }
   if (clock_.now() < next_look_) return next_look_;
   for (auto& [index, post] : posts_) watch(post);
@@ -79,18 +78,6 @@ void Worker::watch(Post& post) const {
   }
   if (post.watchdog.still_for() < services_.layout.plan().timeout + Watchdog::interval) {
     log::warning("{} blocks in a call, which holds up its tuples, its acks and any stop", stuck->name);
-  }
-}
-
-void Worker::gather_statuses() {
-  all_ = {.started = true, .ended = ~0U, .complete = true, .closed = true, .fatal = all_.fatal};
-  for (const auto& [index, post] : posts_) {
-    const executor::Status status = post.thread.executor().status();
-    all_.started &= status.started;
-    all_.ended = std::min(all_.ended, status.ended);
-    all_.complete &= status.complete;
-    all_.closed &= status.closed;
-    if (all_.fatal.empty()) all_.fatal = status.fatal;
   }
 }
 

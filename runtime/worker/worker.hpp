@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "checkpoint/local_keeping.hpp"
 #include "control/assignment.hpp"
 #include "executor/services.hpp"
-#include "storage/dead_letters.hpp"
 #include "transport/node.hpp"
 #include "worker/executor_thread.hpp"
 #include "worker/watchdog.hpp"
@@ -15,6 +15,9 @@ namespace gale::worker {
 class Worker final : public transport::Role {
  public:
   Worker(const control::Assignment& assignment, transport::Node& node);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() override { keeping_.stop(); }
 
   void deliver(std::uint32_t executor, wire::Frame frame) override {
     posts_.at(executor).thread.post(std::move(frame));
@@ -35,15 +38,14 @@ class Worker final : public transport::Role {
   };
 
   void watch(Post& post) const;
-  void gather_statuses();
 
   SteadyClock clock_;
-  storage::DeadLetterWriter dead_letters_;
+  checkpoint::LocalKeeping keeping_;
   std::atomic<bool> status_changed_ = false;
   executor::Services services_;
   std::map<std::uint32_t, Post> posts_;
   bool started_ = false;
-  executor::Status all_;  ///< What holds for every executor, and any one's fatal error.
+  executor::Status all_;
   Time next_look_;
 };
 

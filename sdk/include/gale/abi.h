@@ -50,7 +50,7 @@ typedef struct gale_value {
   } as;
 } gale_value;
 
-/* Before returning FAILED, REJECTED, UNAVAILABLE or FATAL, give the reason to `result`. */
+/* Before returning FAILED, REJECTED, UNAVAILABLE, FATAL or MISMATCH, give the reason to `result`. */
 typedef enum gale_status {
   GALE_OK,
   GALE_FAILED,      /* may succeed another time: uses an attempt */
@@ -58,7 +58,8 @@ typedef enum gale_status {
   GALE_UNAVAILABLE, /* an outage: the call is repeated after a pause, and no attempt is used */
   GALE_FATAL,       /* stops the run */
   GALE_WAITING,     /* nothing can be done before the next wake, timer or ready descriptor */
-  GALE_FINISHED     /* a spout has nothing new */
+  GALE_FINISHED,    /* a spout has nothing new */
+  GALE_MISMATCH     /* like FATAL: what was saved does not fit the input or the plugin any more */
 } gale_status;
 
 typedef enum gale_kind { GALE_SPOUT, GALE_BOLT, GALE_GROUPING } gale_kind;
@@ -69,7 +70,8 @@ typedef enum gale_signal {
   GALE_SIGNAL_TICK,       /* bolts, every topology.tick.tuple.freq.secs */
   GALE_SIGNAL_FLUSH,      /* bolts: no more input may come until what is held is settled */
   GALE_SIGNAL_FINISH,     /* bolts: the input is over; repeated if a cycle or recovery brings more */
-  GALE_SIGNAL_STOP        /* bolts: in place of FINISH, when the run stops before its input is over */
+  GALE_SIGNAL_STOP,       /* bolts: in place of FINISH, when the run stops before its input is over */
+  GALE_SIGNAL_CHECKPOINT  /* bolts: before each snapshot, the last one too */
 } gale_signal;
 
 typedef enum gale_level { GALE_DEBUG, GALE_INFO, GALE_WARNING, GALE_ERROR } gale_level;
@@ -114,7 +116,7 @@ struct gale_host {
   uint32_t row;   /* execute sets it before each row, and on return to the first row not done */
   uint32_t yield; /* when not 0, execute and poll should return after the row in hand */
 
-  /* Optional abilities by name, or null. */
+  /* Optional abilities by name, or null. See abi_checkpoint.h. */
   const void* (*extension)(gale_host*, const char* id);
   /* The outcome of the running call: a reason, a description, a shape or a place. Copied. */
   void (*result)(gale_host*, const gale_value*);
@@ -172,6 +174,7 @@ typedef struct gale_component {
   gale_status (*settled)(void* self, const uint64_t* ids, size_t count, gale_status, gale_text why);
   /* Gives `result` a map that says where a spout's pending id came from. */
   gale_status (*locate)(void* self, uint64_t id);
+  /* A bolt that answers WAITING gets the signal again after its next poll. */
   gale_status (*signal)(void* self, uint32_t signal);
   /* Points `chosen` at indexes into the receiving tasks, valid until the next call. */
   gale_status (*choose)(void* self, const gale_batch* row, const uint32_t** chosen, uint32_t* count);

@@ -8,6 +8,8 @@
 
 #include <gale/detail/adapter.hpp>
 #include <gale/output.hpp>
+#include <gale/staging.hpp>
+#include <gale/timers.hpp>
 #include <gale/tuple.hpp>
 #include <type_traits>
 
@@ -31,6 +33,20 @@ class Bolt : public Component {
   void finish(Output& /*out*/) {}
   /// Called in place of `finish` when a signal stops the run before its input is over.
   void stop(Output& /*out*/) {}
+  /// While true after `flush`, the bolt still owes output, and checkpoints and the end wait for it.
+  /// Both are called again after each `poll`.
+  static bool busy() { return false; }
+
+  /// Called before each checkpoint, the last one too: the place to emit what changed. Where there are
+  /// no checkpoints, a bolt with managed state has it called at their interval and at the end.
+  void checkpoint(Output& /*out*/) {}
+  /// See timers.hpp.
+  void timer(const Key& /*key*/, Millis /*time*/, Output& /*out*/) {}
+  /// Publishes staged bytes durably, unless that was done before; see staging.hpp. Return false to be
+  /// called again after the next `poll`.
+  static bool commit(const Commit& /*commit*/) {
+    throw Fatal("a bolt that stages output must define `commit`");
+  }
 };
 
 namespace detail {
@@ -39,44 +55,120 @@ template <class T>
 class BoltInstance {
  public:
   BoltInstance(gale_host* host, const Context& context)
-      : host_(host), out_(host, context.find_stream("default")), bolt_(construct<T>(context)) {}
+      : host_(host),
+        out_(host, context.find_stream("default")),
+        stores_(open_stores(context)),
+        timers_(stores_.find<TimerTable>()),
+        bolt_(construct<T>(Context(host, context.facts(), &stores_))) {
+    stores_.end_call();
+  }
 
   static Description presumptions() {
     Description description;
-    description.accumulates(!std::is_same_v<decltype(&T::finish), decltype(&Bolt::finish)>);
+    if (!std::is_same_v<decltype(&T::finish), decltype(&Bolt::finish)>) description.note_finish();
     return description;
   }
 
   gale_status execute(const gale_batch& batch) {
-    const gale_status status = guarded(host_, [&] { return execute_rows(batch); });
-    if (status == GALE_FATAL) return status;
-    const gale_status ended = guarded(host_, [&] {
-      bolt_.end_batch();
-      return GALE_OK;
+    return with_stores([&] {
+      const gale_status status = guarded(host_, [&] { return execute_rows(batch); });
+      if (status == GALE_FATAL) return status;
+      if (status != GALE_OK) stores_.undo(host_->row);
+      const gale_status ended = guarded(host_, [&] {
+        bolt_.end_batch();
+        return GALE_OK;
+      });
+      if (ended == GALE_OK) return status;
+      stores_.undo(0);
+      at_row(GALE_WHOLE_BATCH);
+      return ended;
     });
-    if (ended == GALE_OK) return status;
-    at_row(GALE_WHOLE_BATCH);
-    return ended;
   }
 
   gale_status poll() {
-    return guarded(host_, [&] {
+    return attempt([&] {
+      if (timers_ != nullptr) timers_->note_poll();
       bolt_.poll(out_);
+      if (timers_ != nullptr) fire_timers(Task(host_).wall_time());
       return GALE_OK;
     });
   }
 
   gale_status signal(std::uint32_t signal) {
-    return guarded(host_, [&] {
+    return attempt([&] {
       if (signal == GALE_SIGNAL_TICK) bolt_.tick(out_);
       if (signal == GALE_SIGNAL_FLUSH) bolt_.flush(out_);
-      if (signal == GALE_SIGNAL_FINISH) bolt_.finish(out_);
+      if (signal == GALE_SIGNAL_FINISH) return finish();
       if (signal == GALE_SIGNAL_STOP) bolt_.stop(out_);
+      if (signal == GALE_SIGNAL_CHECKPOINT) bolt_.checkpoint(out_);
+      return signal == GALE_SIGNAL_FLUSH && bolt_.busy() ? GALE_WAITING : GALE_OK;
+    });
+  }
+
+  gale_status snapshot() {
+    return guarded(host_, [&] {
+      stores_.save();
       return GALE_OK;
     });
   }
 
+  gale_status commit(const gale_commit& commit) {
+    return guarded(host_, [&] {
+      return bolt_.commit({commit.rank, commit.epoch, {commit.output.data, commit.output.size}})
+                 ? GALE_OK
+                 : GALE_WAITING;
+    });
+  }
+
  private:
+  static Stores open_stores(const Context& context) {
+    const Description shape = shape_of<T, BoltInstance>(context);
+    Stores stores(context, shape);
+    if (shape.is_committing()) stores.add("", std::make_unique<StagedBytes>(context));
+    return stores;
+  }
+
+  template <class Call>
+  gale_status with_stores(Call call) {
+    stores_.begin_call();
+    const gale_status status = call();
+    stores_.end_call();
+    return status;
+  }
+
+  /// If the call throws, managed state is put back to where it was before the row at fault.
+  template <class Call>
+  gale_status attempt(Call call) {
+    return with_stores([&] {
+      at_row(0);
+      const gale_status status = guarded(host_, call);
+      if (status != GALE_OK && status != GALE_WAITING) stores_.undo(host_->row);
+      return status;
+    });
+  }
+
+  /// Each counts as a row. Returns false if some are left for the next poll.
+  bool fire_timers(Millis until) {
+    const auto fire = [&](const Key& key, Millis time) { bolt_.timer(key, time, out_); };
+    for (std::uint32_t row = 1; row <= 1024 && !out_.should_yield(); ++row) {
+      at_row(row);
+      if (!timers_->fire_next(until, fire)) return true;
+    }
+    host_->wake(host_);
+    return false;
+  }
+
+  /// Timers that are set for later than the last one that was waiting do not fire, or there might be no end.
+  gale_status finish() {
+    if (timers_ != nullptr) {
+      if (!finishing_until_) finishing_until_ = timers_->latest();
+      if (!fire_timers(*finishing_until_)) return GALE_WAITING;
+    }
+    bolt_.finish(out_);
+    finishing_until_.reset();
+    return GALE_OK;
+  }
+
   gale_status execute_rows(const gale_batch batch) {
     at_row(0);
     for (std::uint32_t row = 0; row < batch.rows;) {
@@ -91,6 +183,9 @@ class BoltInstance {
 
   gale_host* host_;
   Output out_;
+  Stores stores_;
+  TimerTable* timers_;
+  std::optional<Millis> finishing_until_;
   T bolt_;
 };
 
@@ -108,6 +203,7 @@ gale_component bolt(const char* name) {
   entry.signal = [](void* self, std::uint32_t signal) {
     return static_cast<Instance*>(self)->signal(signal);
   };
+  entry.extension = detail::extension_of<Instance>;
   return entry;
 }
 

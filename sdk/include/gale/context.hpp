@@ -15,6 +15,10 @@
 
 namespace gale {
 
+namespace detail {
+class Stores;
+}
+
 /// One subscription of a bolt.
 struct Input {
   std::string component;
@@ -24,7 +28,8 @@ struct Input {
 
 class Context {
  public:
-  Context(gale_host* host, Value facts) : host_(host), facts_(facts) {}
+  Context(gale_host* host, Value facts, const detail::Stores* stores = nullptr)
+      : host_(host), facts_(facts), stores_(stores) {}
 
   [[nodiscard]] bool has(std::string_view option) const { return !facts_["options"][option].is_null(); }
   /// T is the type that the option was declared with.
@@ -94,6 +99,14 @@ class Context {
     return ids;
   }
 
+  /// Names the run, through all its resumes.
+  [[nodiscard]] std::string_view run() const { return facts_["run"].text(); }
+  /// A private folder that all tasks share. It lasts as long as the run's checkpoints do.
+  [[nodiscard]] std::string_view run_folder() const { return facts_["run_folder"].text(); }
+  /// Whether the run takes checkpoints, and so can be resumed.
+  [[nodiscard]] bool is_resumable() const { return facts_["resumable"].boolean(); }
+  [[nodiscard]] const detail::Stores* stores() const { return stores_; }
+
   // These are always known.
 
   [[nodiscard]] std::string_view component() const { return facts_["component"].text(); }
@@ -121,6 +134,7 @@ class Context {
 
   gale_host* host_;
   Value facts_;
+  const detail::Stores* stores_;
 };
 
 }  // namespace gale

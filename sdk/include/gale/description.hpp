@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <gale/data.hpp>
+#include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -13,7 +15,36 @@ namespace gale {
 using Duration = std::chrono::nanoseconds;
 using Names = std::vector<std::string>;
 
-/// What a component reads and emits. `describe` sets it, and `plan` may add to it.
+class Context;
+template <class T>
+class KeyedDeclaration;
+template <class T>
+class TaskDeclaration;
+
+namespace detail {
+
+class Store;
+
+/// One state of a shape, whatever its type.
+class Declaration {
+ public:
+  explicit Declaration(std::string name) : name_(std::move(name)) {}
+  Declaration(const Declaration&) = delete;
+  Declaration& operator=(const Declaration&) = delete;
+  virtual ~Declaration() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] virtual Data to_data() const = 0;
+  /// `index` is its place among the shape's states.
+  [[nodiscard]] virtual std::unique_ptr<Store> open(const Context& context, std::uint32_t index) const = 0;
+
+ private:
+  std::string name_;
+};
+
+}  // namespace detail
+
+/// What a component reads, emits and keeps. `describe` sets it, and `plan` may add to it.
 class Shape {
  public:
   /// Every input must have this field.
@@ -33,31 +64,86 @@ class Shape {
     key_ = std::move(fields);
     return *this;
   }
-  /// Acked inputs live on in this bolt's memory, so a recovery must start the whole topology over.
-  /// It is assumed of a bolt that defines `finish`.
+
+  /// Managed state for each key, and for each task. See state.hpp.
+  template <class T>
+  KeyedDeclaration<T>& state(std::string name);
+  template <class T>
+  TaskDeclaration<T>& task_state(std::string name);
+  /// See timers.hpp.
+  Shape& timers();
+  /// See position.hpp. The name stands for its format.
+  TaskDeclaration<Data>& position(std::string name);
+
+  /// Acked inputs live on in this bolt's own memory, where no checkpoint can save them, so a recovery
+  /// must start the whole topology over. It is assumed of a bolt that has `finish` and no managed state.
   Shape& accumulates(bool does = true) {
     accumulates_ = does;
     return *this;
   }
-  /// This spout cannot read again what it read before its worker died.
+  /// This bolt publishes its output with each checkpoint. See staging.hpp.
+  Shape& commits() {
+    commits_ = true;
+    return *this;
+  }
+  /// Executing an input again changes nothing outside the topology.
+  Shape& idempotent() {
+    idempotent_ = true;
+    return *this;
+  }
+  /// What this bolt does outside the topology may repeat after a crash. It is assumed of a bolt that
+  /// has no stream, unless it commits or is idempotent.
+  Shape& cannot_commit(std::string why) {
+    cannot_commit_ = std::move(why);
+    return *this;
+  }
+  /// This spout cannot read again what it read before its worker died. If it has a position, that
+  /// holds only in a run that takes no checkpoints.
   Shape& cannot_rewind(std::string why) {
     cannot_rewind_ = std::move(why);
     return *this;
   }
 
   [[nodiscard]] Data to_data() const {
+    std::vector<Data> declared;
+    declared.reserve(states_.size());
+    for (const auto& state : states_) declared.push_back(state->to_data());
     return Data::map({{"inputs", Data::list_of(inputs_)},
                       {"streams", Data::map(streams_)},
                       {"key", Data::list_of(key_)},
-                      {"accumulates", accumulates_},
+                      {"states", Data::list(std::move(declared))},
+                      {"accumulates", accumulates_.value_or(concludes_ && states_.empty() && !commits_)},
+                      {"commits", commits_},
+                      {"idempotent", idempotent_},
+                      {"cannot_commit", cannot_commit_},
                       {"cannot_rewind", cannot_rewind_}});
   }
 
+  // For the rest of the SDK:
+  void note_finish() { concludes_ = true; }
+  [[nodiscard]] bool is_committing() const { return commits_; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const detail::Declaration>>& states() const {
+    return states_;
+  }
+
  private:
+  /// One of the same name is replaced, so that `plan` can refine what `describe` said.
+  template <class Declared>
+  Declared& declare_state(const std::shared_ptr<Declared>& declared) {
+    std::erase_if(states_, [&](const auto& state) { return state->name() == declared->name(); });
+    states_.push_back(declared);
+    return *declared;
+  }
+
   Names inputs_;
   Data::Pairs streams_;
   Names key_;
-  bool accumulates_ = false;
+  std::vector<std::shared_ptr<const detail::Declaration>> states_;
+  std::optional<bool> accumulates_;
+  bool concludes_ = false;
+  bool commits_ = false;
+  bool idempotent_ = false;
+  std::string cannot_commit_;
   std::string cannot_rewind_;
 };
 

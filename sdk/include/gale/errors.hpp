@@ -23,4 +23,11 @@ class Fatal : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// What was saved no longer fits, as when an input was replaced. The run stops with this message,
+/// to which Gale adds the ways out.
+class Mismatch : public Fatal {
+ public:
+  using Fatal::Fatal;
+};
+
 }  // namespace gale

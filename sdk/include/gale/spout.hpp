@@ -11,6 +11,7 @@
 #include <gale/data.hpp>
 #include <gale/detail/adapter.hpp>
 #include <gale/output.hpp>
+#include <gale/position.hpp>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -37,7 +38,7 @@ class SpoutOutput : public Output {
 
 class Spout : public Component {
  public:
-  /// The whole tree of a tuple emitted `with_id` was processed.
+  /// The whole tree of a tuple emitted `with_id` was processed; under exactly-once, and committed.
   void ack(Id /*id*/) {}
   /// Define this to decide for yourself what is sent again, here or in `next`. A tuple that is sent
   /// again under the same id keeps its count of attempts.
@@ -52,15 +53,29 @@ class Spout : public Component {
   void poll(SpoutOutput& /*out*/) {}
   /// While true, the spout is not done even if it is finished or deactivated.
   static bool busy() { return false; }
+
+  /// See position.hpp. A spout that defines `fail` must keep in it what it has yet to send again.
+  static Data position() { throw Fatal("a spout that declares a position must define `position`"); }
+  /// The last position that was asked for is saved: what lies before it will never be read again.
+  void committed() {}
 };
 
 namespace detail {
+
+/// Whether two members are one. Their types cannot tell, since they may both be static.
+template <auto Member, auto Default>
+inline constexpr bool is_default = false;
+template <auto Member>
+inline constexpr bool is_default<Member, Member> = true;
 
 template <class T>
 class SpoutInstance {
  public:
   SpoutInstance(gale_host* host, const Context& context)
-      : host_(host), out_(host, context.find_stream("default")), spout_(construct<T>(context)) {}
+      : host_(host),
+        out_(host, context.find_stream("default")),
+        stores_(context, shape_of<T, SpoutInstance>(context)),
+        spout_(construct<T>(Context(host, context.facts(), &stores_))) {}
 
   static Description presumptions() { return {}; }
 
@@ -109,9 +124,25 @@ class SpoutInstance {
     });
   }
 
+  gale_status snapshot() {
+    return guarded(host_, [&] {
+      if (auto* position = stores_.find<PositionCell>()) position->move_to(spout_.position());
+      stores_.save();
+      return GALE_OK;
+    });
+  }
+
+  gale_status commit(const gale_commit& /*commit*/) {
+    return guarded(host_, [&] {
+      spout_.committed();
+      return GALE_OK;
+    });
+  }
+
  private:
   gale_host* host_;
   SpoutOutput out_;
+  Stores stores_;
   bool active_ = false;
   bool finished_ = false;
   T spout_;
@@ -130,6 +161,10 @@ gale_component spout(const char* name) {
     return static_cast<Instance*>(self)->settled({ids, count}, verdict, {why.data, why.size});
   };
   entry.locate = [](void* self, Id id) { return static_cast<Instance*>(self)->locate(id); };
+  // What a spout does not ask for, the host need not keep track of.
+  if (entry.flags == 0 && std::is_same_v<decltype(&T::ack), decltype(&Spout::ack)>) entry.settled = nullptr;
+  if (detail::is_default<&T::source, &Spout::source>) entry.locate = nullptr;
+  entry.extension = detail::extension_of<Instance>;
   entry.signal = [](void* self, std::uint32_t signal) {
     return static_cast<Instance*>(self)->signal(signal);
   };

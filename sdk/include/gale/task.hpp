@@ -2,7 +2,7 @@
 // Copy it freely; it is valid until the plugin's destructor returns.
 #pragma once
 
-#include <gale/abi.h>
+#include <gale/abi_checkpoint.h>
 
 #include <chrono>
 #include <string_view>
@@ -10,6 +10,9 @@
 namespace gale {
 
 using Time = std::chrono::steady_clock::time_point;
+
+/// Milliseconds since 1970, UTC.
+using Millis = std::int64_t;
 
 class Task {
  public:
@@ -30,6 +33,18 @@ class Task {
   void watch(int fd, int events) const { host_->watch(host_, fd, events); }
   /// Call this before closing a watched descriptor.
   void unwatch(int fd) const { watch(fd, 0); }
+
+  [[nodiscard]] Millis wall_time() const { return state_calls()->wall_time(host_); }
+  /// Has the file synced, in the background, before the next checkpoint commits.
+  void sync_for_checkpoint(int fd) const { state_calls()->sync(host_, fd); }
+  /// Starts the next checkpoint now, as when much is waiting for it.
+  void hurry_checkpoint() const { state_calls()->hurry(host_); }
+
+  // For the rest of the SDK:
+  [[nodiscard]] gale_host* host() const { return host_; }
+  [[nodiscard]] const gale_state_host* state_calls() const {
+    return static_cast<const gale_state_host*>(host_->extension(host_, GALE_STATE_EXTENSION));
+  }
 
  private:
   gale_host* host_;

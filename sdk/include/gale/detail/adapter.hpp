@@ -36,6 +36,8 @@ gale_status guarded(gale_host* host, Call call) noexcept {
     return give(host, error.what(), GALE_REJECTED);
   } catch (const Unavailable& error) {
     return give(host, error.what(), GALE_UNAVAILABLE);
+  } catch (const Mismatch& error) {
+    return give(host, error.what(), GALE_MISMATCH);
   } catch (const Fatal& error) {
     return give(host, error.what(), GALE_FATAL);
   } catch (const std::exception& error) {
@@ -54,6 +56,24 @@ T construct(const Context& context) {
   }
 }
 
+/// All that T declares for one use of it.
+template <class T, class Instance>
+Description shape_of(const Context& context) {
+  Description description = Instance::presumptions();
+  T::describe(description);
+  T::plan(context, description);
+  return description;
+}
+
+/// The checkpoint extension of a spout's or bolt's instance.
+template <class Instance>
+const void* extension_of(const char* id) {
+  static constexpr gale_checkpointing calls{
+      sizeof calls, [](void* self) { return static_cast<Instance*>(self)->snapshot(); },
+      [](void* self, const gale_commit* commit) { return static_cast<Instance*>(self)->commit(*commit); }};
+  return std::string_view(id) == GALE_CHECKPOINT_EXTENSION ? &calls : nullptr;
+}
+
 /// `Instance` is built from the host and a Context, and holds the author's T. Its `presumptions` are
 /// what holds of T unless T says otherwise.
 template <class T, class Instance>
@@ -70,12 +90,7 @@ gale_component component(const char* name, gale_kind kind) {
     });
   };
   entry.plan = [](gale_host* host, const gale_value* facts) {
-    return guarded(host, [&] {
-      Description description = Instance::presumptions();
-      T::describe(description);
-      T::plan(Context(host, *facts), description);
-      return give(host, description.to_data());
-    });
+    return guarded(host, [&] { return give(host, shape_of<T, Instance>(Context(host, *facts)).to_data()); });
   };
   entry.create = [](gale_host* host, const gale_value* facts, void** self) {
     return guarded(host, [&] {

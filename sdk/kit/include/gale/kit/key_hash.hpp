@@ -3,13 +3,15 @@
 #pragma once
 
 #include <cstdint>
-#include <gale/kit/short_text.hpp>
+#include <gale/detail/short_text.hpp>
 #include <gale/value.hpp>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace gale::kit {
+
+using gale::detail::ShortText;
 
 [[gnu::flatten]] inline std::uint64_t hash_text(const ShortText& text, std::uint64_t seed = 0) {
   const auto words = text.words();

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace gale::kit {
+namespace gale::detail {
 
 /// The text, then zeros, and its size in the last byte.
 class ShortText {
@@ -64,4 +64,4 @@ class ShortText {
   std::uint64_t high_ = 0;
 };
 
-}  // namespace gale::kit
+}  // namespace gale::detail

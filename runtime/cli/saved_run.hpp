@@ -1,0 +1,45 @@
+// What a topology's earlier runs have left in the data directory, and where a new one begins.
+#pragma once
+
+#include <optional>
+
+#include "checkpoint/archive.hpp"
+#include "control/directive.hpp"
+#include "nimbus/nimbus.hpp"
+#include "storage/data_directory.hpp"
+
+namespace gale::cli {
+
+/// What the user has said about it.
+struct Intent {
+  bool fresh = false;
+  Names dropped;              ///< Components that are to lose what they have saved.
+  bool replays_only = false;  ///< Then even a finished run's checkpoint is gone on from.
+};
+
+class SavedRun {
+ public:
+  /// Reads, and changes nothing. Throws a UsageError with all that would be dropped, misread or is damaged.
+  SavedRun(const storage::TopologyDirectory& directory, const topology::Plan& plan, Intent intent);
+
+  /// For the user: "resuming from checkpoint 12". Empty if nothing has run before.
+  [[nodiscard]] const std::string& outlook() const { return outlook_; }
+
+  /// Clears away, or sets aside, what the run does not go on from. The caller holds the lock.
+  nimbus::Start begin();
+
+ private:
+  void examine(const topology::Plan& plan);
+  void check_checkpoint(const topology::Plan& plan);
+  void set_everything_aside();
+  void drop_state();
+
+  const storage::TopologyDirectory& directory_;
+  Intent intent_;
+  std::optional<control::Directive> last_;
+  bool resumes_ = false;
+  std::optional<checkpoint::Manifest> without_dropped_;
+  std::string outlook_;
+};
+
+}  // namespace gale::cli

@@ -1,0 +1,254 @@
+// A keyed state in memory.
+//
+// 1. Entries never move, so references to values, and the pointers in the lists below, stay valid.
+// 2. Each change first goes into `undo_`, which lasts for one call into the plugin.
+// 3. An entry that was touched since the last save is `listed`. One that is not `live` is always
+//    listed, and only a save frees it, once the checkpoint knows that it is gone.
+#pragma once
+
+#include <gale/declarations.hpp>
+#include <gale/detail/key_index.hpp>
+#include <gale/detail/store.hpp>
+#include <gale/key.hpp>
+#include <gale/tuple.hpp>
+
+namespace gale::detail {
+
+template <class T>
+class Table : public Store {
+ public:
+  struct Entry {
+    Key key;
+    std::uint64_t marks = 0;  ///< The flags, and above them the time of writing if there is a time to live.
+    T value{};
+  };
+
+  Table(const Context& context, std::uint32_t index, const KeyedDeclaration<T>& declared)
+      : Store(context, index), lifetime_(declared.lifetime()) {
+    for (const std::string& name : context.facts()["key"].texts()) fields_.push_back(context.field(name));
+    key_values_.resize(fields_.size());
+    read_clock();
+    for_each_saved([&](const gale_entry& stored) { restore(stored, declared); });
+  }
+
+  /// Valid until the next call.
+  KeyView key_of(const Tuple& in) {
+    if (fields_.size() == 1) [[likely]]
+      return KeyView({&in[fields_.front()], 1});
+    for (std::size_t i = 0; i < fields_.size(); ++i) key_values_[i] = in[fields_[i]];
+    return KeyView(key_values_);
+  }
+
+  const T* find(const KeyView& key) {
+    const Entry* entry = locate(key);
+    return entry != nullptr && is_live(*entry) ? &entry->value : nullptr;
+  }
+
+  Entry& change(const KeyView& key) {
+    Entry* entry = locate(key);
+    if (entry == nullptr) [[unlikely]]
+      entry = &add(key);
+    undo_.push_back({entry, entry->marks, row(), false, entry->value});
+    if ((entry->marks | saved) != written_now_) [[unlikely]]
+      mark_written(*entry);
+    return *entry;
+  }
+
+  /// Unlike `change`, it takes no copy of the list.
+  template <class Item>
+  void append(const KeyView& key, Item&& item) {
+    Entry* entry = locate(key);
+    if (entry == nullptr || !is_live(*entry)) {
+      change(key).value.push_back(std::forward<Item>(item));
+      return;
+    }
+    entry->value.push_back(std::forward<Item>(item));
+    undo_.push_back({entry, entry->marks, row(), true, T{}});
+    mark_written(*entry);
+  }
+
+  void erase(const KeyView& key) {
+    Entry* entry = locate(key);
+    if (entry == nullptr || (entry->marks & live) == 0) return;
+    undo_.push_back({entry, entry->marks, row(), false, std::move(entry->value)});
+    remove(*entry);
+  }
+
+  [[nodiscard]] bool is_live(const Entry& entry) const {
+    return (entry.marks & live) != 0 && written_at(entry) > expired_until_;
+  }
+
+  /// `visit` may change and erase entries.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (std::uint32_t number = 0, end = count_; number < end; ++number) {
+      if (is_live(at(number))) visit(at(number));
+    }
+  }
+
+  template <class Visit>
+  void for_each_changed(Visit visit) {
+    for (std::size_t i = 0, end = listed_.size(); i < end; ++i) {
+      if (i + ahead < end) __builtin_prefetch(listed_[i + ahead]);
+      if ((listed_[i]->marks & changed) != 0 && is_live(*listed_[i])) visit(*listed_[i]);
+    }
+  }
+
+  void begin_call() override { read_clock(); }
+
+  void end_call() override { undo_.clear(); }
+
+  void undo(std::uint32_t failed_row) override {
+    for (; !undo_.empty() && undo_.back().row >= failed_row; undo_.pop_back()) {
+      Undo& last = undo_.back();
+      last.entry->marks = last.marks | listed;
+      if constexpr (requires { last.value.pop_back(); }) {
+        if (last.appended) last.entry->value.pop_back();
+      }
+      if (!last.appended) last.entry->value = std::move(last.value);
+    }
+  }
+
+  void save() override {
+    if (lifetime_ > 0) remove_expired();
+    const auto gone =
+        std::ranges::count_if(listed_, [](const Entry* entry) { return (entry->marks & live) == 0; });
+    put_unchanged(quota(count_ - free_.size() - gone, listed_.size()));
+    for (std::size_t i = 0; i < listed_.size(); ++i) {
+      if (i + ahead < listed_.size()) __builtin_prefetch(listed_[i + ahead]);
+      Entry& entry = *listed_[i];
+      if ((entry.marks & (live | saved)) != 0) put_entry(entry);
+      entry.marks = (entry.marks & ~(listed | changed)) | saved;
+      if ((entry.marks & live) == 0) release(entry);
+    }
+    listed_.clear();
+  }
+
+ private:
+  static constexpr std::uint64_t live = 1;
+  static constexpr std::uint64_t changed = 2;  ///< Since the last save, by an attempt that stood.
+  static constexpr std::uint64_t listed = 4;
+  static constexpr std::uint64_t saved = 8;  ///< A checkpoint has it.
+  static constexpr std::uint32_t flag_bits = 4;
+  static constexpr std::uint32_t chunk_size = 1024;
+  static constexpr std::size_t ahead = 16;
+
+  struct Undo {
+    Entry* entry;
+    std::uint64_t marks;
+    std::uint32_t row;
+    bool appended;
+    T value;
+  };
+
+  static Millis written_at(const Entry& entry) { return static_cast<Millis>(entry.marks >> flag_bits); }
+  Entry& at(std::uint32_t number) { return chunks_[number / chunk_size][number % chunk_size]; }
+
+  void read_clock() {
+    if (lifetime_ == 0) return;
+    const Millis now = task().wall_time();
+    expired_until_ = now - lifetime_;
+    written_now_ = (static_cast<std::uint64_t>(now) << flag_bits) | live | changed | listed | saved;
+  }
+
+  std::uint32_t number_of(const KeyView& key) {
+    return index_.find(key.hash(), [&](std::uint32_t number) { return at(number).key == key; });
+  }
+  Entry* locate(const KeyView& key) {
+    const std::uint32_t number = number_of(key);
+    return number != KeyIndex::none ? &at(number) : nullptr;
+  }
+
+  [[gnu::noinline]] Entry& add(KeyView key) {
+    if (free_.empty()) {
+      if (count_ == KeyIndex::none - 1) throw Fatal("a state has more keys than one task can hold");
+      if (count_ % chunk_size == 0) chunks_.emplace_back().reserve(chunk_size);
+      chunks_.back().emplace_back();
+      free_.push_back(count_++);
+    }
+    Entry& entry = at(free_.back());
+    entry.key = Key(key);
+    index_.add(key.hash(), free_.back());
+    free_.pop_back();
+    return entry;
+  }
+
+  void release(Entry& entry) {
+    free_.push_back(number_of(entry.key));
+    index_.remove(entry.key.hash(), free_.back());
+    entry = {};
+  }
+
+  void list(Entry& entry) {
+    if ((entry.marks & listed) == 0) listed_.push_back(&entry);
+  }
+
+  [[gnu::noinline]] void mark_written(Entry& entry) {
+    if (!is_live(entry)) entry.value = T{};
+    list(entry);
+    entry.marks = written_now_ & (entry.marks | ~saved);
+  }
+
+  void remove(Entry& entry) {
+    list(entry);
+    entry.marks = (entry.marks & saved) | listed;
+    entry.value = T{};
+  }
+
+  /// It looks at more entries than can have been added, so the expired do not pile up.
+  void remove_expired() {
+    for (std::size_t left = std::min<std::size_t>(count_, (count_ / 16) + (2 * listed_.size()) + 1024);
+         left > 0; --left) {
+      Entry& entry = at(static_cast<std::uint32_t>(expiry_cursor_++ % count_));
+      if ((entry.marks & live) != 0 && !is_live(entry)) remove(entry);
+    }
+  }
+
+  void put_unchanged(std::uint64_t wanted) {
+    if (wanted == 0) return;
+    for (; round_cursor_ < count_ && wanted > 0; ++round_cursor_) {
+      if ((at(round_cursor_).marks & (live | listed)) != live) continue;
+      put_entry(at(round_cursor_));
+      --wanted;
+    }
+    if (round_cursor_ < count_) return;
+    round_cursor_ = 0;
+    lap();
+  }
+
+  void put_entry(const Entry& entry) {
+    for (std::size_t i = 0; i < key_values_.size(); ++i) key_values_[i] = entry.key[i];
+    put(key_values_.data(), (entry.marks & live) != 0 ? &entry.value : nullptr, written_at(entry));
+  }
+
+  void restore(const gale_entry& stored, const KeyedDeclaration<T>& declared) {
+    const KeyView key({static_cast<const Value*>(stored.key), fields_.size()});
+    Entry* entry = locate(key);
+    if (stored.value == nullptr) {
+      if (entry != nullptr) release(*entry);
+      return;
+    }
+    if (entry == nullptr) entry = &add(key);
+    entry->value = declared.read(stored.version, *stored.value);
+    // What was saved with no time to live starts it now.
+    const std::uint64_t written =
+        stored.written != 0 && lifetime_ > 0 ? stored.written : written_now_ >> flag_bits;
+    entry->marks = (written << flag_bits) | live | saved;
+  }
+
+  KeyIndex index_;
+  std::vector<std::vector<Entry>> chunks_;
+  std::vector<Undo> undo_;
+  std::uint64_t written_now_ = live | changed | listed | saved;
+  std::vector<Field> fields_;
+  std::vector<Value> key_values_;
+  std::vector<Entry*> listed_;
+  std::vector<std::uint32_t> free_;
+  std::uint32_t count_ = 0;
+  std::uint32_t round_cursor_ = 0;
+  std::uint64_t expiry_cursor_ = 0;
+  Millis lifetime_;  ///< 0 for ever.
+  Millis expired_until_ = -1;
+};
+
+}  // namespace gale::detail

@@ -1,0 +1,138 @@
+// The values of a bolt's key fields, as keyed state and timers hand them out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <gale/detail/short_text.hpp>
+#include <gale/value.hpp>
+#include <new>
+#include <utility>
+
+namespace gale {
+namespace detail {
+
+/// A key in 16 bytes. One short string or one integer lies within them; any other is viewed.
+class KeyView {
+ public:
+  explicit KeyView(Values values) {
+    if (values.size() == 1 && values[0].is(GALE_STRING) && values[0].size <= ShortText::longest) [[likely]] {
+      const auto words = ShortText(values[0].text()).words();
+      low_ = words[0];
+      high_ = words[1];
+    } else if (values.size() == 1 && values[0].is(GALE_INT)) {
+      low_ = values[0].as.integer;
+      high_ = integer_tag << 56U;
+    } else {
+      low_ = std::bit_cast<std::uintptr_t>(values.data());
+      high_ = (viewed_tag << 56U) | (std::uint64_t{values.size()} << 32U) | (hash_all(values) >> 32U);
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return is_viewed() ? (high_ >> 32U) & 0xffffffU : 1; }
+  /// Valid while this key is.
+  [[nodiscard]] Value operator[](std::size_t field) const {
+    if (is_viewed()) return viewed()[field];
+    if (tag() == integer_tag) return static_cast<std::int64_t>(low_);
+    return std::string_view(reinterpret_cast<const char*>(this), tag());
+  }
+
+  /// It differs from process to process, so that no input can be made to collide.
+  [[nodiscard]] std::uint32_t hash() const {
+    return static_cast<std::uint32_t>((fold(is_viewed() ? 0 : low_, high_) * golden) >> 32U);
+  }
+
+  friend bool operator==(const KeyView& a, const KeyView& b) {
+    if (((a.low_ ^ b.low_) | (a.high_ ^ b.high_)) == 0) [[likely]]
+      return true;
+    return a.high_ == b.high_ && a.is_viewed() && same(a.viewed(), b.viewed());
+  }
+
+ protected:
+  KeyView() = default;
+  static bool has_bytes(const Value& value) { return value.is(GALE_STRING) || value.is(GALE_BYTES); }
+  [[nodiscard]] bool is_viewed() const { return tag() == viewed_tag; }
+  [[nodiscard]] Values viewed() const { return {std::bit_cast<const Value*>(low_), size()}; }
+  void view(const Value* values) { low_ = std::bit_cast<std::uintptr_t>(values); }
+  void forget() { low_ = high_ = 0; }
+
+ private:
+  // The last byte: a short string's size, or one of these.
+  static constexpr std::uint64_t integer_tag = 16;
+  static constexpr std::uint64_t viewed_tag = 17;
+  static constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+
+  [[nodiscard]] std::uint64_t tag() const { return high_ >> 56U; }
+
+  static std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
+    __extension__ using Wide = unsigned __int128;
+    const std::uint64_t seed = std::bit_cast<std::uintptr_t>(&golden);
+    const Wide product = Wide{a ^ seed ^ golden} * (b ^ seed ^ 0xbf58476d1ce4e5b9);
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+  }
+
+  [[gnu::noinline]] static std::uint64_t hash_all(Values values) {
+    std::uint64_t hash = 0;
+    for (const Value& value : values) {
+      std::uint64_t bits = value.is_null() ? 0 : value.as.integer;
+      if (value.is(GALE_FLOAT)) bits = std::bit_cast<std::uint64_t>(value.as.real + 0.0);  // -0.0 equals 0.0
+      if (has_bytes(value)) bits = std::hash<std::string_view>()(value.bytes());
+      if (value.type >= GALE_LIST) bits = hash_all(value.items());
+      hash = fold(bits, hash + value.type) * golden;
+    }
+    return hash;
+  }
+
+  [[gnu::noinline]] static bool same(Values a, Values b) { return std::ranges::equal(a, b); }
+
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+};
+
+}  // namespace detail
+
+/// It owns its values, so a copy may be kept: `key[0]`, `key.size()`.
+class Key : public detail::KeyView {
+ public:
+  Key() = default;
+  explicit Key(const KeyView& key) : KeyView(key) {
+    if (!is_viewed()) return;
+    char* room = static_cast<char*>(::operator new(room_for(viewed())));
+    view(copy(viewed(), room));
+  }
+  Key(const Key& other) : Key(static_cast<const KeyView&>(other)) {}
+  Key(Key&& other) noexcept : KeyView(other) { other.forget(); }
+  Key& operator=(Key other) noexcept {
+    std::swap<KeyView>(*this, other);
+    return *this;
+  }
+  ~Key() {
+    if (is_viewed()) ::operator delete(const_cast<Value*>(viewed().data()));
+  }
+
+ private:
+  static std::size_t padded(std::size_t size) { return (size + alignof(Value) - 1) & ~(alignof(Value) - 1); }
+
+  static std::size_t room_for(Values values) {
+    std::size_t size = values.size_bytes();
+    for (const Value& value : values) {
+      if (has_bytes(value)) size += padded(value.size);
+      if (value.type >= GALE_LIST) size += room_for(value.items());
+    }
+    return size;
+  }
+
+  /// Copies the values, and then what they view, to `room`, which moves past it all.
+  static const Value* copy(Values values, char*& room) {
+    auto* const copies = reinterpret_cast<Value*>(std::exchange(room, room + values.size_bytes()));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      Value& value = *new (copies + i) Value(values[i]);
+      if (value.type >= GALE_LIST) value.as.items = copy(value.items(), room);
+      if (!has_bytes(value)) continue;
+      std::ranges::copy(value.bytes(), room);
+      value.as.bytes = std::exchange(room, room + padded(value.size));
+    }
+    return copies;
+  }
+};
+
+}  // namespace gale
