@@ -1,11 +1,13 @@
 // The `file` bolt: appends a record for each tuple to a file or to standard output.
+#include <sys/sysmacros.h>
+
 #include <gale/bolt.hpp>
 #include <gale/kit/record_writer.hpp>
 #include <stdexcept>
 
 #include "components.hpp"
 #include "paths.hpp"
-#include "sink.hpp"
+#include "publisher.hpp"
 
 namespace gale::file {
 namespace {
@@ -26,7 +28,18 @@ bool is_terminal(const std::string& path) {
   return ::isatty(device.get()) != 0;
 }
 
-std::unique_ptr<Sink> open_sink(Destination to, Task task) {
+/// Devices like /dev/null keep nothing, so nothing can repeat in them.
+void require_file(const std::string& path, const Status& status) {
+  constexpr unsigned memory_devices = 1;
+  if (S_ISFIFO(status.st_mode) || S_ISBLK(status.st_mode) ||
+      (S_ISCHR(status.st_mode) && major(status.st_rdev) != memory_devices)) {
+    throw std::invalid_argument("'" + path +
+                                "' is a pipe or a device, where a crash can repeat records; "
+                                "exactly-once needs a regular file");
+  }
+}
+
+std::unique_ptr<Sink> open_sink(Destination to, const Context& c) {
   Descriptor inherited;
   Status status{};
   if (const auto fd = named_descriptor(to.path, STDOUT_FILENO)) {
@@ -36,19 +49,21 @@ std::unique_ptr<Sink> open_sink(Destination to, Task task) {
   } else {
     ::stat(to.path.c_str(), &status);  // what is not there becomes a regular file
   }
+  if (c.config("topology.guarantee") == "exactly-once") require_file(to.path, status);
   const bool terminal =
       S_ISCHR(status.st_mode) && (inherited ? ::isatty(inherited.get()) != 0 : is_terminal(to.path));
   if (terminal || S_ISFIFO(status.st_mode) || (inherited && S_ISSOCK(status.st_mode))) {
-    return stream_sink(std::move(to), std::move(inherited), status, task);
+    return stream_sink(std::move(to), std::move(inherited), status, c.task());
   }
-  return file_sink(std::move(to), std::move(inherited));
+  return file_sink(std::move(to), std::move(inherited), c.task());
 }
 
 class FileBolt : public Bolt {
  public:
   static void describe(Description& d) {
     d.summary("Appends each tuple to a file or to standard output, and then passes it on.")
-        .accumulates(false);
+        .accumulates(false)
+        .commits();
     d.required<std::string>("path", "A file, or - for standard output. Missing folders are created.");
     d.option<std::string>("format", "jsonl", "How records are written.").choices({"jsonl", "csv", "lines"});
     d.option<bool>("escape_formulas", true,
@@ -56,7 +71,12 @@ class FileBolt : public Bolt {
   }
 
   static void plan(const Context& c, Shape& shape) {
-    if (c.option<std::string>("path").empty()) throw std::invalid_argument("`path` is empty");
+    const auto path = c.option<std::string>("path");
+    if (path.empty()) throw std::invalid_argument("`path` is empty");
+    if (named_descriptor(path, STDOUT_FILENO)) {
+      shape.cannot_commit("a crash while it writes to " + (path == "-" ? "standard output" : path) +
+                          " can repeat records");
+    }
     const std::vector<Names> inputs = fields_of_inputs(c);
     if (!inputs.empty() && std::ranges::count(inputs, inputs.front()) == std::ssize(inputs)) {
       shape.output(inputs.front());
@@ -69,12 +89,14 @@ class FileBolt : public Bolt {
         writer_(syntax_, fields_of_inputs(c), c.option<bool>("escape_formulas")),
         sink_(open_sink({c.option<std::string>("path"), syntax_, writer_.header(),
                          std::string(c.facts()["scratch"].text())},
-                        task_)),
+                        c)),
+        staging_(c),
         passes_on_(has_subscribers(c)),
         holds_(passes_on_ || sink_->may_wait()) {
+    if (c.is_resumable()) publisher_.emplace(c, *sink_);
     // Writing nothing creates the file, repairs it and sees to its header.
     try {
-      waiting_ = !sink_->write({}, {});
+      if (!publisher_ || !publisher_->is_interrupted()) waiting_ = !sink_->write({}, {});
     } catch (const Unavailable& outage) {
       task_.log(GALE_WARNING, outage.what());
     }
@@ -82,7 +104,12 @@ class FileBolt : public Bolt {
 
   [[nodiscard]] bool ready() const { return !waiting_; }
 
-  void execute(const Tuple& in, Output& /*out*/) {
+  void execute(const Tuple& in, Output& out) {
+    if (staging_.is_on()) {
+      writer_.append(staging_.bytes(), in.input(), in.values());
+      if (passes_on_) out.emit_values(in.values());
+      return;
+    }
     writer_.append(records_, in.input(), in.values());
     if (!holds_) return;
     ends_.push_back(records_.size());
@@ -104,6 +131,14 @@ class FileBolt : public Bolt {
 
   void poll(Output& out) {
     if (waiting_) write(&out);
+  }
+
+  void checkpoint(Output& /*out*/) { sink_->sync_for_checkpoint(); }
+
+  bool commit(const Commit& commit) {
+    if (!publisher_) throw Fatal("there is output to publish, but the run takes no checkpoints");
+    waiting_ = false;  // this sees to the header too
+    return publisher_->publish(commit);
   }
 
   void finish(Output& /*out*/) { sink_->sync(); }
@@ -139,6 +174,8 @@ class FileBolt : public Bolt {
   kit::Syntax syntax_;
   kit::RecordWriter writer_;
   std::unique_ptr<Sink> sink_;
+  Staging staging_;
+  std::optional<Publisher> publisher_;
   bool passes_on_;
   bool holds_;  // inputs may be settled after their batch has ended
   bool waiting_ = false;

@@ -13,32 +13,31 @@ Value text_or_bytes(std::string_view bytes) {
 
 }  // namespace
 
-FileReader::FileReader(Reading& reading, std::string name, Descriptor file, Kind kind, Share share)
+FileReader::FileReader(Reading& reading, std::string name, std::unique_ptr<RawBytes> bytes, Share share,
+                       Progress earlier)
     : reading_(reading),
       name_(std::move(name)),
       shown_name_(text_or_bytes(name_)),
-      slot_(reading.places.open(shown_name_)),
-      file_(std::move(file)),
+      slot_(reading.places.open({shown_name_})),
+      bytes_(std::move(bytes)),
       lines_(reading.format.syntax == kit::Syntax::csv),
       records_(kit::RecordReader::create(reading.format)),
-      share_(share) {
-  if (kind == Kind::stream) {
-    layers_.push_back(std::make_unique<StreamBytes>(file_));
-  } else {
-    auto bytes = std::make_unique<FileBytes>(file_, kind == Kind::followed_file);
-    file_bytes_ = bytes.get();
-    layers_.push_back(std::move(bytes));
-  }
-}
+      dealt_(share),
+      earlier_(std::move(earlier)) {}
 
 bool FileReader::emit_next(SpoutOutput& out) {
   kit::Record record;
   if (take(record)) [[likely]] {
-    if (record.offset < own_until_ || claim(record.offset)) emit(out, record);
+    if (record.offset < own_until_ || claim(record)) {
+      reach(record);
+      emit(out, record);
+    }
     return true;
   }
   if (!damage_) return false;
-  discard(out, damage_->record, damage_->cause);
+  if (std::exchange(earlier_.damaged_at, damage_->record.offset) != damage_->record.offset) {
+    discard(out, damage_->record, damage_->cause);
+  }
   damage_.reset();
   return true;
 }
@@ -51,20 +50,45 @@ bool FileReader::take(kit::Record& record) {
   }
 }
 
-/// True if the record at `offset` is this task's. If not, moves towards one that is.
-bool FileReader::claim(std::uint64_t offset) {
-  const std::uint64_t own = share_.next_own(offset);
-  if (own == offset) {
-    own_until_ = share_.stripe_end(offset);
+/// True if the record is this task's, and not read yet. If not, moves towards one that is.
+bool FileReader::claim(const kit::Record& record) {
+  if (!head_bytes_ && leave_head(record)) return false;
+  const bool grown = last_ && record.offset == last_->offset && record.text.size() > last_->size;
+  if (!last_ || record.offset >= last_->offset) reach(record);
+  if (record.offset > unread_from_) unread_from_ = earlier_.read.next_unread(share(), record.offset);
+  if (record.offset == unread_from_ || (grown && share().owns(record.offset))) {
+    if (record.offset == unread_from_) own_until_ = share().stripe_end(record.offset);
+    if (std::exchange(new_stretch_, false)) {
+      reading_.places.close(slot_);
+      slot_ = reading_.places.open({shown_name_, record.offset, record.line, lines_.terminator()});
+    }
     return true;
   }
-  // Only reading from the start tells whether a line of CSV is within quotes.
-  if (reading_.format.syntax != kit::Syntax::csv) {
-    file_bytes_->seek(own - 1);
-    lines_.jump_to(own - 1);
-    jumped_ = true;
+  // Only reading on from a row's start tells whether a line of CSV is within quotes.
+  if (unread_from_ > lines_.offset() && head_bytes_ && bytes_.is_plain() &&
+      reading_.format.syntax != kit::Syntax::csv) {
+    bytes_.raw().seek(unread_from_ - 1);
+    lines_.jump_to(unread_from_ - 1);
+    jumped_ = new_stretch_ = true;
   }
   return false;
+}
+
+/// True if it has gone on to the last mark before what is unread.
+bool FileReader::leave_head(const kit::Record& record) {
+  unread_from_ = earlier_.read.next_unread(share(), record.offset);
+  const auto beyond = earlier_.marks.lower_bound({unread_from_});
+  if (beyond != earlier_.marks.begin() && (!last_ || last_->offset < std::prev(beyond)->offset)) {
+    last_ = *std::prev(beyond);
+  }
+  const bool seeks = last_ && last_->offset > record.offset && bytes_.is_plain();
+  if (seeks && record.flaw == kit::Flaw::too_large) return true;  // the rest of it has yet to pass
+  head_bytes_ = bytes_.raw().offset();
+  if (!seeks) return false;
+  bytes_.raw().seek(last_->offset);
+  jumped_ = new_stretch_ = last_->line == 0;
+  lines_.restart_at(last_->offset, jumped_ ? record.line + 1 : last_->line);
+  return true;
 }
 
 void FileReader::emit(SpoutOutput& out, const kit::Record& record) {
@@ -86,25 +110,28 @@ void FileReader::emit(SpoutOutput& out, const kit::Record& record) {
     with_metadata_.emplace_back(record.offset);
     values = with_metadata_;
   }
-  out.with_id(id_of(record)).emit_values(values);
+  out.with_id(Places::id_of(slot_, record.line)).emit_values(values);
 }
 
 void FileReader::discard(SpoutOutput& out, const kit::Record& record, std::string_view cause) {
-  out.discard(id_of(record), text_or_bytes(record.text), cause);
-}
-
-Id FileReader::id_of(const kit::Record& record) {
-  return jumped_ ? reading_.places.at_offset(slot_, record.offset)
-                 : reading_.places.at_line(slot_, record.line);
+  out.discard(Places::id_of(slot_, record.line), text_or_bytes(record.text), cause);
 }
 
 FileReader::Fill FileReader::fill() {
-  if (lines_.flow() == kit::LineSplitter::Flow::ended) return Fill::ended;
+  if (lines_.flow() == kit::LineSplitter::Flow::ended) {
+    if (!left_to_another_task()) length_ = lines_.offset();
+    return Fill::ended;
+  }
   try {
-    return stage_ == Stage::text || choose_decoders() ? read_block() : Fill::dry;
+    return bytes_.choose_decoders(reading_.encoding) ? read_block() : Fill::dry;
   } catch (const Damaged& damage) {
-    damage_ = {lines_.break_off(), std::string(damage.what()) + ", so nothing more of this file can be read"};
+    const kit::Record unfinished = lines_.break_off();
+    if (!left_to_another_task()) {
+      damage_ = {unfinished, std::string(damage.what()) + ", so nothing more of this file can be read"};
+    }
     return Fill::progress;
+  } catch (const Mismatch&) {
+    throw;
   } catch (const Fatal& error) {
     throw Fatal(name_ + ": " + error.what());
   }
@@ -112,7 +139,7 @@ FileReader::Fill FileReader::fill() {
 
 FileReader::Fill FileReader::read_block() {
   if (left_to_another_task()) return Fill::ended;
-  Bytes& bytes = *layers_.back();
+  Bytes& bytes = bytes_.text();
   if (const std::size_t count = bytes.read(lines_.room()); count > 0) {
     lines_.filled(count);
   } else if (bytes.ended()) {
@@ -125,39 +152,20 @@ FileReader::Fill FileReader::read_block() {
   return Fill::progress;
 }
 
-/// False until enough bytes have come to tell.
-bool FileReader::choose_decoders() {
-  using namespace std::string_view_literals;
-  if (stage_ == Stage::compression) {
-    const Bytes::Match gzip = layers_.back()->starts_with("\x1F\x8B");
-    if (gzip == Bytes::Match::too_early) return false;
-    if (gzip == Bytes::Match::yes) decode_with(gunzip(*layers_.back()));
-    if (left_to_another_task()) return true;
-    stage_ = Stage::encoding;
-  }
-  static constexpr std::array<std::pair<std::string_view, const char*>, 5> marks{{
-      {kit::byte_order_mark, "UTF-8"},
-      {"\xFF\xFE\0\0"sv, "UTF-32LE"},
-      {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-      {"\xFF\xFE", "UTF-16LE"},
-      {"\xFE\xFF", "UTF-16BE"},
-  }};
-  std::string encoding = reading_.encoding;
-  for (const auto& [mark, marked] : marks) {
-    const Bytes::Match match = layers_.back()->starts_with(mark);
-    if (match == Bytes::Match::too_early) return false;
-    if (match == Bytes::Match::no) continue;
-    encoding = marked;
-    break;
-  }
-  if (!names_utf8(encoding)) decode_with(to_utf8(*layers_.back(), encoding));
-  stage_ = Stage::text;
-  return true;
+Progress FileReader::progress() const {
+  const bool ended = length_ != Progress::unknown;
+  if (!last_ && !ended) return earlier_;
+  const std::uint64_t until = std::max({unread_from_, last_ ? last_->offset + 1 : 0, ended ? length_ : 0});
+  Progress now{earlier_.read.through(share(), until), {}, earlier_.damaged_at};
+  if (last_) now.marks.insert(*last_);
+  return now;
 }
 
-void FileReader::decode_with(std::unique_ptr<Bytes> decoder) {
-  layers_.push_back(std::move(decoder));
-  own_until_ = -1;
+std::pair<std::uint64_t, std::uint64_t> FileReader::needless() const {
+  if (!head_bytes_ || !last_ || !bytes_.is_plain()) return {};
+  // A CSV header that was found in a trickle is sought in more lines when they are all there.
+  constexpr std::uint64_t margin = std::uint64_t{2} << 20U;
+  return {*head_bytes_ + margin, last_->offset};
 }
 
 }  // namespace gale::file

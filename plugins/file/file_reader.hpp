@@ -1,4 +1,7 @@
 // Reads one open file or stream, and emits its records. One thread. It never blocks.
+//
+// A resumed reader starts at the top too, which tells it the encoding, the line ending and a CSV header.
+// From the first record it seeks to its mark if the text is plain, and else skips records up to there.
 #pragma once
 
 #include <gale/kit/record_reader.hpp>
@@ -7,11 +10,13 @@
 #include <optional>
 #include <vector>
 
+#include "bookmark.hpp"
 #include "places.hpp"
-#include "raw_bytes.hpp"
-#include "share.hpp"
+#include "text_bytes.hpp"
 
 namespace gale::file {
+
+using kit::Share;
 
 /// What the readers of one task share. It outlives them.
 struct Reading {
@@ -23,10 +28,10 @@ struct Reading {
 
 class FileReader {
  public:
-  enum class Kind : std::uint8_t { file, followed_file, stream };
   enum class Fill : std::uint8_t { progress, dry, ended };
 
-  FileReader(Reading& reading, std::string name, Descriptor file, Kind kind, Share share = {});
+  FileReader(Reading& reading, std::string name, std::unique_ptr<RawBytes> bytes, Share share = {},
+             Progress earlier = {});
   FileReader(const FileReader&) = delete;
   FileReader& operator=(const FileReader&) = delete;
   ~FileReader() { reading_.places.close(slot_); }
@@ -36,11 +41,19 @@ class FileReader {
   /// Reads one block.
   Fill fill();
 
-  // For followed files.
-  void stop_following() { file_bytes_->stop_following(); }
-  [[nodiscard]] bool was_rewritten() const { return file_bytes_->was_rewritten(); }
+  /// Covers all that was emitted or discarded, here or earlier.
+  [[nodiscard]] Progress progress() const;
+  /// Of the text, once it has been read to its end.
+  [[nodiscard]] std::uint64_t length() const { return length_; }
+  /// The raw bytes that a reader which resumes from `progress` will not ask for: from, to.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> needless() const;
+
+  [[nodiscard]] const TextBytes& bytes() const { return bytes_; }
+  /// Not counting those that wait in the buffer, where that can be told.
+  [[nodiscard]] std::uint64_t raw_bytes_taken() const {
+    return bytes_.is_plain() ? lines_.offset() : bytes_.raw().offset();
+  }
   [[nodiscard]] bool within_line() const { return !lines_.rest().empty(); }
-  [[nodiscard]] const Descriptor& descriptor() const { return file_; }
 
  private:
   /// The unfinished line at which a damaged file stopped.
@@ -50,29 +63,36 @@ class FileReader {
   };
 
   bool take(kit::Record& record);
-  bool claim(std::uint64_t offset);
+  bool claim(const kit::Record& record);
+  bool leave_head(const kit::Record& record);
+  void reach(const kit::Record& record) {
+    last_ = {record.offset, record.text.size(), jumped_ ? 0 : record.line};
+  }
   void emit(SpoutOutput& out, const kit::Record& record);
   void discard(SpoutOutput& out, const kit::Record& record, std::string_view cause);
-  Id id_of(const kit::Record& record);
-  bool choose_decoders();
   Fill read_block();
-  void decode_with(std::unique_ptr<Bytes> decoder);
   /// Decoded text cannot be entered in the middle, so one task reads all of it.
-  [[nodiscard]] bool left_to_another_task() const { return layers_.size() > 1 && share_.rank != 0; }
+  [[nodiscard]] bool left_to_another_task() const { return bytes_.is_decoded() && dealt_.rank != 0; }
+  [[nodiscard]] Share share() const {
+    return bytes_.is_decoded() ? Share{0, 1, dealt_.stripe_bytes} : dealt_;
+  }
 
   Reading& reading_;
   std::string name_;
   Data shown_name_;
   Places::Slot slot_;
-  Descriptor file_;
-  FileBytes* file_bytes_ = nullptr;             // the first layer, unless this is a stream
-  std::vector<std::unique_ptr<Bytes>> layers_;  // each reads the one before
-  enum class Stage : std::uint8_t { compression, encoding, text } stage_ = Stage::compression;
+  TextBytes bytes_;
   kit::LineSplitter lines_;
   std::unique_ptr<kit::RecordReader> records_;
-  Share share_;
-  std::uint64_t own_until_ = 0;
+  Share dealt_;
+  Progress earlier_;
+  std::optional<std::uint64_t> head_bytes_;  // those that were read to get the first record
+  std::optional<Mark> last_;
+  std::uint64_t unread_from_ = 0;  // this task has nothing to emit before it
+  std::uint64_t own_until_ = 0;    // and all from there to here
+  std::uint64_t length_ = Progress::unknown;
   bool jumped_ = false;
+  bool new_stretch_ = false;
   std::optional<Damage> damage_;
   std::vector<Value> with_metadata_;
 };

@@ -14,6 +14,7 @@ class FileSpout : public Spout {
   static void describe(Description& d) {
     d.summary("Reads lines, JSON lines or CSV from files, gzipped or not, or from standard input.")
         .output({"line"});
+    d.position("bookmarks");
     d.required<std::string>("path", "A file, a glob, or - for standard input.");
     kit::RecordFormat::describe(d);
     d.option<std::string>("encoding", "UTF-8", "Any that iconv knows. A byte order mark overrides it.");
@@ -40,7 +41,8 @@ class FileSpout : public Spout {
 
   explicit FileSpout(const Context& c)
       : reading_{kit::RecordFormat::of(c), c.option<std::string>("encoding"), c.option<bool>("metadata")},
-        schedule_(follows_files(c) ? follow(c, reading_) : read_once(c, reading_)) {}
+        format_(c, follows_files(c)),
+        schedule_((follows_files(c) ? follow : read_once)(c, reading_, format_.read(saved_positions(c)))) {}
 
   Next next(SpoutOutput& out) {
     if (reader_ != nullptr && reader_->emit_next(out)) return Next::more;
@@ -53,8 +55,16 @@ class FileSpout : public Spout {
   void poll(SpoutOutput& /*out*/) { schedule_->poll(); }
   void activate() { schedule_->start(); }
   void deactivate() { schedule_->stop(); }
-  void ack(Id id) { reading_.places.settle(id); }
-  [[nodiscard]] Data source(Id id) const { return reading_.places.source(id); }
+  Data source(Id id) { return reading_.places.source(id); }
+
+  Data position() {
+    reading_.places.position_taken();
+    return format_.write(schedule_->bookmarks());
+  }
+  void committed() {
+    reading_.places.committed();
+    schedule_->committed();
+  }
 
  private:
   /// A pipe makes its reader wait as it is, and a folder is a mistake to report.
@@ -66,6 +76,7 @@ class FileSpout : public Spout {
   }
 
   Reading reading_;
+  PositionFormat format_;
   std::unique_ptr<Schedule> schedule_;
   FileReader* reader_ = nullptr;
 };

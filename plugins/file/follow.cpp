@@ -6,6 +6,7 @@
 
 #include "changes.hpp"
 #include "paths.hpp"
+#include "rotation.hpp"
 #include "schedule.hpp"
 
 namespace gale::file {
@@ -21,13 +22,20 @@ constexpr Duration short_grace = 5s;
 
 class Follow final : public Schedule {
  public:
-  Follow(const Context& context, Reading& reading)
+  Follow(const Context& context, Reading& reading, const Saved& saved)
       : task_(context.task()),
         reading_(reading),
         pattern_(context.option<std::string>("path")),
         index_(context.task_index()),
         tasks_(context.task_count()) {
+    for (Refound& file :
+         refind(saved, pattern_, task_, [this](std::uint64_t inode) { return is_mine(inode); })) {
+      if (open(file.found, std::move(file.bookmark), task_.now()) == nullptr) {
+        throw Fatal("cannot go on reading '" + file.found.path + "'");
+      }
+    }
     scan();
+    announces_files_ = context.is_resumable();
     if (index_ == 0 && find_files(pattern_).empty()) task_.log(GALE_INFO, "waiting for '" + pattern_ + "'");
   }
   ~Follow() override { Follow::stop(); }
@@ -46,6 +54,7 @@ class Follow final : public Schedule {
     if (file == files_.end()) file = std::ranges::find_if(files_, &Followed::unread);
     if (file == files_.end()) return {Next::waiting};
 
+    file->moved_on = true;
     const FileReader::Fill fill = file->reader->fill();
     if (fill == FileReader::Fill::progress) {
       file->active = true;
@@ -53,11 +62,11 @@ class Follow final : public Schedule {
       return {Next::more, file->reader.get()};
     }
     // A damaged file stays known, or it would be read over and over.
-    if (fill == FileReader::Fill::dry || (file->matches && !file->reader->was_rewritten())) {
+    if (fill == FileReader::Fill::dry || (file->matches && !file->bytes->was_rewritten())) {
       file->unread = false;
     } else {
       if (file->matches)
-        task_.log(GALE_INFO, "'" + file->path + "' was truncated: reading it from the start");
+        task_.log(GALE_INFO, "'" + file->bookmark.path + "' was truncated: reading it from the start");
       changes_.forget(file->watch);
       files_.erase(file);
       scan();
@@ -73,22 +82,48 @@ class Follow final : public Schedule {
     if (!std::exchange(stopped_, true) && changes_.descriptor()) task_.unwatch(changes_.descriptor().get());
   }
 
+  std::vector<Data> bookmarks() override {
+    std::vector<Data> all;
+    for (Followed& file : files_) {
+      if (file.moved_on && !note_progress(file)) continue;
+      file.bookmark.kind = file.renamed ? Bookmark::Kind::renamed_file : Bookmark::Kind::file;
+      all.push_back(file.bookmark.to_data());
+    }
+    return all;
+  }
+
  private:
   /// Size and time of change, which a scan compares.
   using Version = std::array<std::int64_t, 3>;
 
   struct Followed {
-    std::string path;
+    Bookmark bookmark;
     Identity identity;
     int watch;
     std::unique_ptr<FileReader> reader;
+    FileBytes* bytes;  // the reader's
     Time last_active;
     Version version{};
     bool unread = true;   // may have bytes to read
     bool active = false;  // had some since the last scan
     bool matches = true;
     bool renamed = false;
+    bool moved_on = true;  // since the bookmark was made
   };
+
+  /// False if the file no longer holds what was read, and so counts as a new one.
+  static bool note_progress(Followed& file) {
+    Bookmark& bookmark = file.bookmark;
+    const Descriptor& descriptor = file.bytes->descriptor();
+    if (file.bytes->offset() > bookmark.print.size)
+      bookmark.print = Fingerprint::of(descriptor, file.bytes->offset());
+    if (file.bytes->was_rewritten()) return false;
+    bookmark.progress = file.reader->progress();
+    const std::uint64_t size = descriptor.size();
+    bookmark.length = size - std::min(size, file.reader->raw_bytes_taken());
+    file.moved_on = file.unread;
+    return true;
+  }
 
   void scan() {
     const Time now = task_.now();
@@ -100,11 +135,11 @@ class Follow final : public Schedule {
       file.matches = false;
     }
     for (const Found& found : find_files(pattern_)) {
-      if (!S_ISREG(found.status.st_mode) || !is_mine(found.status)) continue;
+      if (!S_ISREG(found.status.st_mode) || !is_mine(found.status.st_ino)) continue;
       Followed*& file = known[identity_of(found.status)];
-      if (file == nullptr) file = open(found, now);
+      if (file == nullptr) file = open(found, {found.path}, now);
       if (file == nullptr) continue;
-      file->renamed = file->renamed || file->path != found.path;
+      file->renamed = file->renamed || file->bookmark.path != found.path;
       file->matches = true;
       const Version version{found.status.st_size, found.status.st_mtim.tv_sec, found.status.st_mtim.tv_nsec};
       if (std::exchange(file->version, version) != version) file->unread = true;
@@ -113,11 +148,11 @@ class Follow final : public Schedule {
   }
 
   /// Goes by the inode, so that a file stays with its task when it is renamed.
-  [[nodiscard]] bool is_mine(const Status& status) const {
-    return is_glob(pattern_) ? Share::of(status.st_ino, index_, tasks_).rank == 0 : index_ == 0;
+  [[nodiscard]] bool is_mine(std::uint64_t inode) const {
+    return is_glob(pattern_) ? Share::of(inode, index_, tasks_).rank == 0 : index_ == 0;
   }
 
-  Followed* open(const Found& found, Time now) {
+  Followed* open(const Found& found, Bookmark bookmark, Time now) {
     Descriptor file(::open(found.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file) {
       const std::string warning =
@@ -130,9 +165,14 @@ class Follow final : public Schedule {
     if (identity != identity_of(found.status)) return nullptr;  // replaced just now: the next scan has it
     changes_.watch_folder(folder_of(found.path));
     const int watch = changes_.watch_file(file);
+    auto bytes = std::make_unique<FileBytes>(std::move(file), true);
+    FileBytes* const kept = bytes.get();
     auto reader =
-        std::make_unique<FileReader>(reading_, found.path, std::move(file), FileReader::Kind::followed_file);
-    return &files_.emplace_back(Followed{found.path, identity, watch, std::move(reader), now});
+        std::make_unique<FileReader>(reading_, bookmark.path, std::move(bytes), Share{}, bookmark.progress);
+    bookmark.inode = identity.second;
+    // Until it is in a checkpoint, a recovery can find the file only by its name.
+    if (announces_files_) task_.hurry_checkpoint();
+    return &files_.emplace_back(Followed{std::move(bookmark), identity, watch, std::move(reader), kept, now});
   }
 
   static void age(Followed& file, Time now) {
@@ -140,8 +180,8 @@ class Follow final : public Schedule {
     if (std::exchange(file.active, false) || just_renamed) file.last_active = now;
     if (file.matches) return;
     file.unread = true;
-    const bool costly = file.reader->within_line() || file.reader->descriptor().status().st_nlink == 0;
-    if (now - file.last_active >= (costly ? short_grace : renamed_grace)) file.reader->stop_following();
+    const bool costly = file.reader->within_line() || file.bytes->descriptor().status().st_nlink == 0;
+    if (now - file.last_active >= (costly ? short_grace : renamed_grace)) file.bytes->stop_following();
   }
 
   Task task_;
@@ -154,12 +194,13 @@ class Follow final : public Schedule {
   std::set<std::string> warned_;
   Time next_scan_;
   bool stopped_ = true;
+  bool announces_files_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Schedule> follow(const Context& context, Reading& reading) {
-  return std::make_unique<Follow>(context, reading);
+std::unique_ptr<Schedule> follow(const Context& context, Reading& reading, const Saved& saved) {
+  return std::make_unique<Follow>(context, reading, saved);
 }
 
 }  // namespace gale::file

@@ -27,6 +27,7 @@ class Lock {
       break;
     }
   }
+  Lock(Lock&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
   ~Lock() {

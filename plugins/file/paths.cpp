@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include <charconv>
+#include <filesystem>
 #include <span>
 #include <string_view>
 
@@ -20,6 +21,16 @@ std::vector<Found> find_files(const std::string& pattern) {
     }
   }
   ::globfree(&matches);
+  return found;
+}
+
+std::vector<Found> files_in(const std::string& folder) {
+  std::vector<Found> found;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    Found file{(folder == "./" ? "" : folder) + entry.path().filename().string()};
+    if (::stat(file.path.c_str(), &file.status) == 0) found.push_back(std::move(file));
+  }
   return found;
 }
 
@@ -42,6 +53,14 @@ std::optional<int> named_descriptor(const std::string& path, int dash) {
 std::string folder_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+void make_folder(const std::string& path) {
+  if (::mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) throw_errno("cannot create '" + path + "'");
+}
+
+void sync_folder(const std::string& path) {
+  ::fsync(Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
 }
 
 }  // namespace gale::file

@@ -16,6 +16,8 @@ struct Found {
 
 /// The file of exactly this name, or else all that match it as a glob, by name.
 std::vector<Found> find_files(const std::string& pattern);
+/// All that a folder holds. `folder` ends in a slash.
+std::vector<Found> files_in(const std::string& folder);
 bool is_glob(const std::string& pattern);
 
 /// The descriptor that `path` names, as /dev/stdin does; `dash` if it is "-".
@@ -23,5 +25,9 @@ std::optional<int> named_descriptor(const std::string& path, int dash);
 
 /// The folder that holds `path`.
 std::string folder_of(const std::string& path);
+/// Unless it exists.
+void make_folder(const std::string& path);
+/// Makes the names in a folder durable, where the file system can.
+void sync_folder(const std::string& path);
 
 }  // namespace gale::file

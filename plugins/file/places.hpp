@@ -1,10 +1,11 @@
 // Tuple ids that say where a record came from, so that nothing is stored per tuple. One thread.
 //
-// An id is a slot that names the file, and a line number or an offset. A slot is used again once its
-// file is closed and all its records are acked.
+// An id is a slot and a line number. A slot stands for a stretch of a file that is read without a jump,
+// and is used again once that is closed and committed.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <gale/data.hpp>
 #include <gale/output.hpp>
 #include <vector>
@@ -15,46 +16,39 @@ class Places {
  public:
   using Slot = std::uint64_t;
 
-  Slot open(const Data& name) {
-    if (free_.empty()) {
-      if (files_.size() >> (64 - slot_shift) != 0) throw Fatal("over a million files have records pending");
-      free_.push_back(files_.size());
-      files_.emplace_back();
-    }
-    const Slot slot = free_.back();
-    free_.pop_back();
-    files_[slot] = {name, 1};
-    return slot;
-  }
-  void close(Slot slot) {
-    if (--files_[slot].users == 0) free_.push_back(slot);
-  }
+  struct Stretch {
+    Data name;
+    /// After a jump, lines are counted from one whose offset is known and whose number is not.
+    std::uint64_t offset = 0;
+    std::uint64_t line = 0;
+    char terminator = '\n';
+  };
 
-  /// Each id must be given to `settle` in the end.
-  Id at_line(Slot slot, std::uint64_t line) {
-    ++files_[slot].users;
-    return (slot << slot_shift) | (line & position_mask);
-  }
-  Id at_offset(Slot slot, std::uint64_t offset) { return at_line(slot, offset) | offset_flag; }
-  void settle(Id id) { close(id >> slot_shift); }
+  Slot open(Stretch stretch);
+  void close(Slot slot) { closed_.push_back(slot); }
+  static Id id_of(Slot slot, std::uint64_t line) { return (slot << slot_shift) | (line & line_mask); }
 
-  [[nodiscard]] Data source(Id id) const {
-    return Data::map({{"file", files_[id >> slot_shift].name},
-                      {(id & offset_flag) != 0 ? "offset" : "line", id & position_mask}});
-  }
+  /// A position is taken, and later committed.
+  void position_taken() { taken_ = closed_.size(); }
+  void committed() { free_ = taken_; }
+
+  /// After a jump this reads the stretch again, to find the offset.
+  [[nodiscard]] Data source(Id id);
 
  private:
   static constexpr unsigned slot_shift = 44;
-  static constexpr Id offset_flag = Id{1} << (slot_shift - 1);
-  static constexpr Id position_mask = offset_flag - 1;
+  static constexpr Id line_mask = (Id{1} << slot_shift) - 1;
 
-  struct File {
-    Data name;
-    std::uint64_t users = 0;  // pending records, and the reader
-  };
+  std::uint64_t offset_of(Id id);
 
-  std::vector<File> files_;
-  std::vector<Slot> free_;
+  std::vector<Stretch> stretches_;
+  std::deque<Slot> closed_;
+  // Counts of the oldest in `closed_`.
+  std::size_t taken_ = 0;
+  std::size_t free_ = 0;
+  // The last answer of `offset_of`, from which the next can go on.
+  Id found_id_ = 0;
+  std::uint64_t found_offset_ = 0;
 };
 
 }  // namespace gale::file

@@ -1,4 +1,4 @@
-// Bytes as the system gives them. One thread. Each class borrows its descriptor.
+// Bytes as the system gives them. One thread.
 #pragma once
 
 #include <cstdint>
@@ -8,12 +8,36 @@
 
 namespace gale::file {
 
-/// A regular file. One that is followed ends only when it is truncated or rewritten.
-class FileBytes final : public Bytes {
+class RawBytes : public Bytes {
  public:
-  FileBytes(const Descriptor& file, bool follow) : file_(file), follow_(follow) {}
+  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+  /// Of the next byte that the system is asked for.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  /// Not for StreamBytes.
+  virtual void seek(std::uint64_t offset) {
+    offset_ = offset;
+    start_over();
+  }
 
-  void seek(std::uint64_t offset);
+ protected:
+  explicit RawBytes(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  std::size_t advance(std::size_t count) {
+    offset_ += count;
+    return count;
+  }
+
+ private:
+  Descriptor descriptor_;
+  std::uint64_t offset_ = 0;
+};
+
+/// A regular file, from where its descriptor stands, which it leaves there. One that is followed ends
+/// only when it is truncated or rewritten.
+class FileBytes final : public RawBytes {
+ public:
+  FileBytes(Descriptor file, bool follow);
+
+  void seek(std::uint64_t offset) override;
   /// Makes the file end where its bytes do.
   void stop_following() { follow_ = false; }
   /// True if the file no longer holds what was read from it.
@@ -22,22 +46,19 @@ class FileBytes final : public Bytes {
  private:
   std::size_t produce(std::span<char> room) override;
 
-  const Descriptor& file_;
+  off_t origin_;
   bool follow_;
   bool rewritten_ = false;
-  std::uint64_t offset_ = 0;
   std::string first_bytes_;
 };
 
 /// Standard input, a pipe or a device. Its flags, which other processes share, stay as they are.
-class StreamBytes final : public Bytes {
+class StreamBytes final : public RawBytes {
  public:
-  explicit StreamBytes(const Descriptor& stream) : stream_(stream) {}
+  explicit StreamBytes(Descriptor stream) : RawBytes(std::move(stream)) {}
 
  private:
   std::size_t produce(std::span<char> room) override;
-
-  const Descriptor& stream_;
 };
 
 }  // namespace gale::file

@@ -1,110 +1,188 @@
-#include <fcntl.h>
-#include <poll.h>
+#include <list>
 
-#include <deque>
-#include <stdexcept>
-
-#include "paths.hpp"
+#include "digest.hpp"
 #include "schedule.hpp"
+#include "sources.hpp"
+#include "spool.hpp"
 
 namespace gale::file {
 namespace {
 
-std::vector<Found> readable_files(const std::string& pattern) {
-  std::vector<Found> files = find_files(pattern);
-  const bool folders =
-      std::erase_if(files, [](const Found& file) { return S_ISDIR(file.status.st_mode); }) > 0;
-  if (files.empty() && is_glob(pattern)) throw std::invalid_argument("no file matches '" + pattern + "'");
-  if (files.empty() && folders) {
-    const std::string glob = pattern + (pattern.ends_with('/') ? "*" : "/*");
-    throw std::invalid_argument("'" + pattern + "' is a folder; to read its files, use '" + glob + "'");
-  }
-  if (files.empty()) files.push_back({pattern});  // to say why below
-  for (const Found& file : files) {
-    if (::access(file.path.c_str(), R_OK) != 0) throw_errno("cannot read '" + file.path + "'");
-  }
-  return files;
-}
-
-/// A plan cannot tell that a path is a named pipe, so Gale restarts this task as if it could rewind.
-void refuse_second_reading(const Context& context, const Found& pipe) {
-  if (context.facts()["guarantee"].text() == "at-most-once") return;
-  const std::string mark = std::string(context.facts()["scratch"].text()) + "/pipe-" +
-                           std::to_string(context.task_id()) + "-" + std::to_string(pipe.status.st_ino);
-  if (::mkdir(mark.c_str(), S_IRWXU) != 0 && errno == EEXIST) {
-    throw Fatal("input was lost with a worker, and the pipe '" + pipe.path + "' can be read only once");
-  }
-}
-
 class ReadOnce final : public Schedule {
  public:
-  ReadOnce(const Context& context, Reading& reading)
-      : task_(context.task()), reading_(reading), follow_(context.option<bool>("follow")) {
-    const auto path = context.option<std::string>("path");
-    if (const auto fd = named_descriptor(path, STDIN_FILENO)) {
-      if (context.task_index() == 0) open_stream(path, ::fcntl(*fd, F_DUPFD_CLOEXEC, 0));
-      return;
-    }
-    for (Found& file : readable_files(path)) {
-      const Share share =
-          Share::of(std::hash<std::string>{}(file.path), context.task_index(), context.task_count());
-      if (share.rank == 0 && S_ISFIFO(file.status.st_mode)) refuse_second_reading(context, file);
-      const bool regular = S_ISREG(file.status.st_mode);
-      if (share.rank == 0 || (regular && std::cmp_less(share.next_own(0), file.status.st_size))) {
-        waiting_.emplace_back(std::move(file), share);
-      }
-    }
+  ReadOnce(const Context& context, Reading& reading, const Saved& saved)
+      : task_(context.task()),
+        reading_(reading),
+        follow_(context.option<bool>("follow")),
+        resumable_(context.is_resumable()) {
+    for (Source& source : find_sources(context, saved)) admit(context, std::move(source));
   }
   ~ReadOnce() override { ReadOnce::stop(); }
 
   Turn take_turn() override {
     stop();
-    if (!reader_ && waiting_.empty()) return {Next::finished};
-    if (!reader_) open_next();
+    if (waiting_.empty()) return {Next::finished};
+    if (!reader_) open(waiting_.front());
     const FileReader::Fill fill = reader_->fill();
-    if (fill == FileReader::Fill::ended) reader_.reset();
+    if (fill == FileReader::Fill::ended) close();
     if (fill != FileReader::Fill::dry) return {Next::more, reader_.get()};
-    task_.watch(reader_->descriptor().get(), POLLIN);
+    task_.watch(descriptor().get(), POLLIN);
     watching_ = true;
     return {Next::waiting};
   }
 
   void stop() override {
-    if (std::exchange(watching_, false)) task_.unwatch(reader_->descriptor().get());
+    if (std::exchange(watching_, false)) task_.unwatch(descriptor().get());
+  }
+
+  std::vector<Data> bookmarks() override {
+    if (reader_) note_progress(waiting_.front());
+    for (Spooling& spooling : spoolings_) {
+      if (spooling.needless) spooling.spool.position_taken(*spooling.needless);
+    }
+    std::vector<Data> all = done_;
+    for (const Part& part : waiting_) {
+      if (part.bookmark) all.push_back(part.bookmark->to_data());
+    }
+    return all;
+  }
+
+  void committed() override {
+    for (Spooling& spooling : spoolings_) spooling.spool.committed();
   }
 
  private:
-  void open_next() {
-    const auto [file, share] = std::move(waiting_.front());
-    waiting_.pop_front();
-    // A named pipe that its reader also holds open for writing outlasts each of its writers.
-    const int access = follow_ && S_ISFIFO(file.status.st_mode) ? O_RDWR : O_RDONLY;
-    const int fd = ::open(file.path.c_str(), access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd >= 0 && S_ISREG(file.status.st_mode)) {
-      reader_ =
-          std::make_unique<FileReader>(reading_, file.path, Descriptor(fd), FileReader::Kind::file, share);
-    } else {
-      open_stream(file.path, fd);
+  struct Spooling {
+    Spool spool;
+    std::optional<Spool::Range> needless;  // once it has been opened
+  };
+
+  /// This task's part of an input.
+  struct Part : Source {
+    Share share;
+    bool is_stream = false;
+    Spooling* spooling = nullptr;
+  };
+
+  void admit(const Context& context, Source source) {
+    const Found& file = source.found;
+    const bool inherited = named_descriptor(file.path, STDIN_FILENO).has_value();
+    const Share share =
+        inherited ? Share{} : Share::of(digest(file.path), context.task_index(), context.task_count());
+    const bool was_stream = source.bookmark && source.bookmark->kind == Bookmark::Kind::stream;
+    const bool is_stream = !S_ISREG(file.status.st_mode) || was_stream || (inherited && !resumable_);
+    if (inherited && context.task_index() != 0) return;
+    if (share.rank != 0 && (is_stream || std::cmp_greater_equal(share.next_own(0), file.status.st_size)))
+      return;
+    if (!is_stream && source.bookmark && source.bookmark->is_finished() &&
+        std::cmp_equal(source.bookmark->print.size, file.status.st_size)) {
+      source.bookmark->path = file.path;
+      done_.push_back(source.bookmark->to_data());
+      return;
     }
+    Spooling* spooling = is_stream ? prepare_stream(context, source, inherited) : nullptr;
+    waiting_.push_back({std::move(source), is_stream ? Share{} : share, is_stream, spooling});
   }
 
-  void open_stream(const std::string& path, int fd) {
-    if (fd < 0) throw_errno("cannot read '" + path + "'");
-    reader_ = std::make_unique<FileReader>(reading_, path, Descriptor(fd), FileReader::Kind::stream);
+  /// Returns null if the run takes no checkpoints.
+  Spooling* prepare_stream(const Context& context, const Source& source, bool inherited) {
+    const std::string& path = source.found.path;
+    const std::string name = "/input-" + std::to_string(digest(path, digest(context.component())));
+    const std::string visit = std::string(context.facts()["scratch"].text()) + name;
+    if (resumable_) {
+      return &spoolings_.emplace_back(
+          Spooling{Spool({path, std::string(context.run_folder()) + name, visit, source.bookmark.has_value(),
+                          reading_.format.syntax == kit::Syntax::csv},
+                         task_)});
+    }
+    // A plan cannot tell that a path is a named pipe, so Gale restarts this task as if it could rewind.
+    if (!inherited && S_ISFIFO(source.found.status.st_mode) &&
+        context.facts()["guarantee"] != "at-most-once" && ::mkdir(visit.c_str(), S_IRWXU) != 0 &&
+        errno == EEXIST) {
+      throw Fatal("input was lost with a worker, and the pipe '" + path + "' can be read only once");
+    }
+    return nullptr;
   }
+
+  void open(Part& part) {
+    const std::string& path = part.found.path;
+    const bool named_pipe = S_ISFIFO(part.found.status.st_mode) && !named_descriptor(path, STDIN_FILENO);
+    // A named pipe that its reader also holds open for writing outlasts each of its writers.
+    Descriptor input = open_source(path, follow_ && named_pipe ? O_RDWR : O_RDONLY);
+    std::unique_ptr<RawBytes> bytes;
+    if (part.spooling != nullptr) {
+      if (named_pipe && part.spooling->spool.was_interrupted()) rejoin(part.spooling->spool, input, path);
+      bytes = std::make_unique<SpooledBytes>(std::move(input), part.spooling->spool);
+    } else if (part.is_stream) {
+      bytes = std::make_unique<StreamBytes>(std::move(input));
+    } else {
+      bytes = std::make_unique<FileBytes>(std::move(input), false);
+    }
+    if (!part.bookmark) part.bookmark.emplace();
+    part.bookmark->path = path;
+    part.bookmark->kind = part.is_stream ? Bookmark::Kind::stream : Bookmark::Kind::file;
+    reader_ =
+        std::make_unique<FileReader>(reading_, path, std::move(bytes), part.share, part.bookmark->progress);
+    if (resumable_ && !part.is_stream) take_print(*part.bookmark);
+  }
+
+  /// Nothing holds a named pipe open while its reader restarts, and a write then ends the writer.
+  void rejoin(Spool& spool, const Descriptor& pipe, const std::string& path) const {
+    if (!spool.pull(pipe)) {
+      throw Fatal("the writer of the pipe '" + path +
+                  "' left while its reader was restarted, so input may be lost");
+    }
+    task_.log(GALE_WARNING,
+              "the pipe '" + path + "' had no reader for a moment; a write to it then has failed");
+  }
+
+  void take_print(Bookmark& bookmark) const {
+    const Status status = descriptor().status();
+    bookmark.inode = status.st_ino;
+    bookmark.modified = modified_at(status);
+    bookmark.print = Fingerprint::of(descriptor(), status.st_size);
+    bookmark.length = Progress::unknown;
+  }
+
+  void note_progress(Part& part) {
+    if (!part.bookmark) return;
+    Bookmark& bookmark = *part.bookmark;
+    const bool plain_file = !part.is_stream && reader_->bytes().is_plain();
+    if (!part.is_stream && descriptor().size() > bookmark.print.size && bookmark.print.fits(descriptor()) &&
+        reader_->bytes().raw().offset() > bookmark.print.size) {
+      take_print(bookmark);  // it has grown
+    }
+    bookmark.progress = reader_->progress();
+    bookmark.length = plain_file ? bookmark.print.size : reader_->length();
+    if (part.spooling != nullptr) part.spooling->needless = reader_->needless();
+  }
+
+  void close() {
+    if (Part& part = waiting_.front(); resumable_ && part.bookmark) {
+      note_progress(part);
+      done_.push_back(part.bookmark->to_data());
+    }
+    waiting_.pop_front();
+    reader_.reset();
+  }
+
+  [[nodiscard]] const Descriptor& descriptor() const { return reader_->bytes().raw().descriptor(); }
 
   Task task_;
   Reading& reading_;
   bool follow_;
-  std::deque<std::pair<Found, Share>> waiting_;
+  bool resumable_;
+  std::list<Spooling> spoolings_;
+  std::vector<Data> done_;
+  std::deque<Part> waiting_;  // the first is being read
   std::unique_ptr<FileReader> reader_;
   bool watching_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Schedule> read_once(const Context& context, Reading& reading) {
-  return std::make_unique<ReadOnce>(context, reading);
+std::unique_ptr<Schedule> read_once(const Context& context, Reading& reading, const Saved& saved) {
+  return std::make_unique<ReadOnce>(context, reading, saved);
 }
 
 }  // namespace gale::file

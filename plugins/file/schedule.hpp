@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "file_reader.hpp"
+#include "saved.hpp"
 
 namespace gale::file {
 
@@ -27,11 +28,15 @@ class Schedule {
   /// Polls are asked for only between `start` and `stop`.
   virtual void start() {}
   virtual void stop() = 0;
+
+  /// This task's part of the position, and word that it is committed.
+  virtual std::vector<Data> bookmarks() = 0;
+  virtual void committed() {}
 };
 
 /// Reads what `path` names now, each file to its end. Throws if that is nothing, or unreadable.
-std::unique_ptr<Schedule> read_once(const Context& context, Reading& reading);
+std::unique_ptr<Schedule> read_once(const Context& context, Reading& reading, const Saved& saved);
 /// Reads the regular files that `path` names now or later, as they grow.
-std::unique_ptr<Schedule> follow(const Context& context, Reading& reading);
+std::unique_ptr<Schedule> follow(const Context& context, Reading& reading, const Saved& saved);
 
 }  // namespace gale::file

@@ -5,11 +5,13 @@
 #include <gale/kit/record_format.hpp>
 #include <gale/task.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "descriptor.hpp"
 #include "ledger.hpp"
+#include "receipts.hpp"
 
 namespace gale::file {
 
@@ -35,12 +37,20 @@ class Sink {
   [[nodiscard]] virtual bool may_wait() const = 0;
   /// Makes what was written durable.
   virtual void sync() {}
+  /// The same in the background, before the next checkpoint commits.
+  virtual void sync_for_checkpoint() {}
+
+  /// Writes what the receipt does not cover of `records`, durably, and saves it as far as that is needed
+  /// to go on after a kill. False if that has to wait: as for `write`, or else for `awaited`.
+  virtual bool publish(std::string_view records, Receipt& receipt, const Receipts& receipts) = 0;
+  /// The interrupted publish that the output ends in.
+  virtual std::optional<Receipt> awaited(const Receipts& /*receipts*/) { return {}; }
 };
 
 // `inherited` is the descriptor that the path names, if it names one.
 
 /// For regular files, and devices that take everything at once.
-std::unique_ptr<Sink> file_sink(Destination destination, Descriptor inherited);
+std::unique_ptr<Sink> file_sink(Destination destination, Descriptor inherited, Task task);
 /// For pipes, sockets and terminals, whose reader may take its time.
 std::unique_ptr<Sink> stream_sink(Destination destination, Descriptor inherited, const Status& status,
                                   Task task);

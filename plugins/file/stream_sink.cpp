@@ -6,6 +6,8 @@
 #include <poll.h>
 
 #include <climits>
+#include <gale/kit/failure_point.hpp>
+#include <gale/kit/record_writer.hpp>
 #include <optional>
 
 #include "sink.hpp"
@@ -47,6 +49,23 @@ class StreamSink final : public Sink {
     }
     done_ = 0;
     lock_.reset();
+    return true;
+  }
+
+  bool publish(std::string_view records, Receipt& receipt, const Receipts& receipts) override {
+    if (publishing_ends_.empty()) {
+      kit::failure_point("publish-begun");
+      publishing_ends_ = kit::record_ends(records, to_.syntax);
+      done_ = receipt.published;
+    }
+    if (!write(records, publishing_ends_)) {
+      // A slow reader is where a kill is likely to find it.
+      if (!within_record()) receipt.published = done_;
+      receipts.save(receipt);
+      return false;
+    }
+    publishing_ends_.clear();
+    kit::failure_point("publish-written");
     return true;
   }
 
@@ -104,10 +123,7 @@ class StreamSink final : public Sink {
     throw_errno("cannot write to " + (to_.path == "-" ? "standard output" : "'" + to_.path + "'"));
   }
 
-  [[nodiscard]] bool writable() const {
-    pollfd room{stream_.get(), POLLOUT, 0};
-    return ::poll(&room, 1, 0) > 0;
-  }
+  [[nodiscard]] bool writable() const { return stream_.is_ready_for(POLLOUT); }
 
   bool watch() {
     task_.watch(stream_.get(), POLLOUT);
@@ -130,6 +146,7 @@ class StreamSink final : public Sink {
   Note note_;
   std::string lead_;  // goes out before any record
   std::size_t done_ = 0;
+  std::vector<std::size_t> publishing_ends_;
   bool watching_ = false;
 };
 

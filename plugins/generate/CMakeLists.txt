@@ -1,1 +1,1 @@
-gale_add_plugin(generate generate.cpp)
+gale_add_plugin(generate generate.cpp LIBRARIES gale_kit_hash)

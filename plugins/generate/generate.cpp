@@ -1,6 +1,8 @@
 // `generate`: given values or a sequence of integers, at full speed or at a steady rate.
 #include <algorithm>
 #include <cmath>
+#include <gale/kit/coverage.hpp>
+#include <gale/kit/key_hash.hpp>
 #include <gale/plugin.hpp>
 #include <limits>
 #include <optional>
@@ -80,6 +82,12 @@ struct Series {
     }
   }
 
+  /// Differs if the same number would give another tuple.
+  [[nodiscard]] gale::Data meaning() const {
+    if (values.is_null()) return gale::Data::map({{"start", start}});
+    return gale::Data::map({{"values", static_cast<std::int64_t>(gale::kit::hash_values(rows) + width)}});
+  }
+
   gale::Data values;
   std::size_t width;
   std::int64_t start;
@@ -91,6 +99,7 @@ class Generate : public gale::Spout {
  public:
   static void describe(gale::Description& d) {
     d.summary("Emits given values, or a sequence of integers, for tests and trials.").output({"value"});
+    d.position("numbers");
     d.optional<gale::Data>("values", "A list, of rows if `fields` names several. Default: a sequence.");
     d.option<gale::Names>("fields", {"value"}, "The names of the fields.");
     d.option<std::int64_t>("start", 0, "The first integer of the sequence.");
@@ -106,30 +115,59 @@ class Generate : public gale::Spout {
     shape.output(c.option<gale::Names>("fields"));
   }
 
-  explicit Generate(const gale::Context& c) : series_(c), next_(c.task_index()), stride_(c.task_count()) {
+  explicit Generate(const gale::Context& c)
+      : series_(c),
+        meaning_(series_.meaning()),
+        share_{c.task_index(), c.task_count(), 1},
+        turn_(share_.rank) {
+    for (const gale::Data& saved : gale::saved_positions(c)) {
+      if (saved.is_null()) continue;
+      if (saved["series"] != meaning_) {
+        throw gale::Mismatch("`values` or `start` has changed since a part of the series was emitted");
+      }
+      earlier_.add(gale::kit::Coverage::from(saved["emitted"]));
+    }
+    earlier_reach_ = earlier_.reach();
+    next_ = earlier_.next_unread(share_, 0);
     if (c.has("rate") && std::isfinite(c.option<double>("rate")))
       pace_.emplace(c.task(), c.option<double>("rate"));
   }
 
   gale::Next next(gale::SpoutOutput& out) {
     if (next_ >= series_.count) return gale::Next::finished;
-    if (pace_ && !pace_->is_due(next_)) return gale::Next::waiting;
+    if (pace_ && !pace_->is_due(turn_)) return gale::Next::waiting;
+    gale::Output tracked = out.with_id(next_ / share_.tasks);
     if (series_.rows.empty()) {
-      out.with_id(next_).emit(static_cast<std::int64_t>(series_.start + next_));
+      tracked.emit(static_cast<std::int64_t>(series_.start + next_));
     } else {
       const std::size_t row = next_ % series_.values.size;
-      out.with_id(next_).emit_values(gale::Values(series_.rows).subspan(row * series_.width, series_.width));
+      tracked.emit_values(gale::Values(series_.rows).subspan(row * series_.width, series_.width));
     }
-    next_ += stride_;
+    turn_ += share_.tasks;
+    next_ += share_.tasks;
+    if (next_ < earlier_reach_) next_ = earlier_.next_unread(share_, next_);
     return gale::Next::more;
   }
 
-  static gale::Data source(gale::Id id) { return gale::Data::map({{"offset", id}}); }
+  [[nodiscard]] gale::Data source(gale::Id id) const {
+    return gale::Data::map({{"offset", (id * share_.tasks) + share_.rank}});
+  }
+
+  [[nodiscard]] gale::Data position() const {
+    if (earlier_reach_ == 0 && next_ == share_.rank) return {};
+    const std::uint64_t until = std::min<std::uint64_t>(next_, endless);
+    return gale::Data::map({{"series", meaning_}, {"emitted", earlier_.through(share_, until).to_data()}});
+  }
 
  private:
   Series series_;
-  std::uint64_t next_;  // counted over all tasks
-  std::uint64_t stride_;
+  gale::Data meaning_;
+  gale::kit::Share share_;
+  gale::kit::Coverage earlier_;  // what was emitted before this task was created
+  std::uint64_t earlier_reach_ = 0;
+  // Counted over all tasks.
+  std::uint64_t next_ = 0;
+  std::uint64_t turn_;  // since this task was created
   std::optional<Pace> pace_;
 };
 

@@ -12,6 +12,7 @@ namespace {
 constexpr std::int64_t window = 256;
 constexpr std::int64_t window_bytes = 1 << 20;
 constexpr std::uint64_t prompt_enough = 256;
+constexpr std::size_t remembered_failures = 1 << 16;
 constexpr int inputs_per_heartbeat = 64;
 /// Longer than a child takes to die, so that the accused is not sent to one that is already dying.
 constexpr Duration quiet_before_accused = std::chrono::milliseconds(250);
@@ -109,7 +110,7 @@ std::uint64_t Backlog::anchor(InputId id, Time now) {
 
 Held Backlog::take(InputId id, Time now) {
   if (id == no_input || id > last_sent_) return {};
-  Held held = withdraw(id);
+  Held held = remove(id);
   if (id > last_read_) {
     ++settled_promptly_;
     mark_read(id, now);
@@ -120,6 +121,16 @@ Held Backlog::take(InputId id, Time now) {
 }
 
 Held Backlog::withdraw(InputId id) {
+  note_failed(id);
+  return remove(id);
+}
+
+void Backlog::note_failed(InputId id) {
+  if (id != no_input) failed_.insert(id);
+  if (failed_.size() > remembered_failures) failed_.erase(failed_.begin());
+}
+
+Held Backlog::remove(InputId id) {
   const auto found = inputs_.find(id);
   if (found == inputs_.end()) return {};
   if (id > last_read_) count_unread(found->second, -1);
@@ -160,6 +171,7 @@ bool Backlog::child_lost(std::string_view reason) {
   }
   last_sent_ = last_read_ = no_input;
   heartbeats_.clear();
+  failed_.clear();
   probed_ = false;
   settled_promptly_ = unanswered_ = 0;
   age({});

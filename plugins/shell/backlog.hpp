@@ -18,6 +18,7 @@
 #include <gale/tuple.hpp>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -45,8 +46,11 @@ class Backlog {
   std::uint64_t anchor(InputId id, Time now);
   /// Notes that the child is done with the input, and gives it up; empty if it is settled.
   Held take(InputId id, Time now);
-  /// Gives up an input that the child may still be working on.
+  /// Gives up an input that the child may still be working on, to be failed.
   Held withdraw(InputId id);
+  void note_failed(InputId id);
+  /// Whether it is among the last inputs that were withdrawn, or that the present child failed.
+  [[nodiscard]] bool has_failed(InputId id) const { return failed_.contains(id); }
   /// The input that the child is working on, or `no_input`.
   [[nodiscard]] InputId in_hand() const;
 
@@ -76,6 +80,7 @@ class Backlog {
   static constexpr Duration first_spacing = std::chrono::milliseconds(2);
 
   void mark_read(InputId last, Time now);
+  Held remove(InputId id);
   void count_unread(const Input& input, int change);
   [[nodiscard]] std::optional<Time> turn_of(InputId next) const;
   InputId find_culprit();
@@ -94,6 +99,7 @@ class Backlog {
   InputId last_read_ = no_input;
   Time last_read_time_;
   std::deque<InputId> heartbeats_;  ///< For each one not answered, the input before it.
+  std::set<InputId> failed_;
   bool probed_ = false;
   std::uint64_t settled_promptly_ = 0;  ///< In a row.
   std::uint64_t unanswered_ = 0;

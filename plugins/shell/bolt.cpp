@@ -23,6 +23,7 @@ ShellBolt::ShellBolt(const Context& context)
     : task_(context.task()),
       timeout_(context.facts()["timeout"].integer()),
       tracked_(context.facts()["guarantee"].text() != "at-most-once"),
+      exactly_once_(context.facts()["guarantee"] == "exactly-once"),
       emitter_(context),
       backlog_(timeout_, tracked_),
       child_(context) {
@@ -49,6 +50,12 @@ void ShellBolt::end_batch() { send(task_.now()); }
 void ShellBolt::tick(Output& /*out*/) {
   if (!child_.listening()) return;
   backlog_.send_tick(child_.outbox(), tick_);
+  send(task_.now());
+}
+
+void ShellBolt::flush(Output& /*out*/) {
+  if (!exactly_once_ || !std::exchange(acked_since_flush_, false) || !child_.listening()) return;
+  backlog_.send_heartbeat(child_.outbox());
   send(task_.now());
 }
 
@@ -112,12 +119,16 @@ void ShellBolt::receive(std::string_view command, Value message, const Output& o
     child_.take_error();
     if (Held input = backlog_.take(input_id(message["id"]), now)) {
       input.ack();
-      ever_acked_ = true;
+      ever_acked_ = acked_since_flush_ = true;
       child_.forgive();
     }
   } else if (command == "fail") {
     const std::string error = child_.take_error();
-    backlog_.take(input_id(message["id"]), now).fail(error.empty() ? "the child failed it" : error);
+    const InputId id = input_id(message["id"]);
+    if (Held input = backlog_.take(id, now)) {
+      backlog_.note_failed(id);
+      input.fail(error.empty() ? "the child failed it" : error);
+    }
   }
 }
 
@@ -127,6 +138,11 @@ void ShellBolt::emit(Value message, const Output& out, Time now) {
   anchors_.clear();
   for (const Value& anchor : named.is(GALE_LIST) ? named.items() : Values(&named, named.is_null() ? 0 : 1)) {
     const InputId id = input_id(anchor);
+    // Gale drops what is anchored to a failed attempt, but the handle of this one is gone.
+    if (exactly_once_ && backlog_.has_failed(id)) {
+      Emitter::drop(message, child_);
+      return;
+    }
     if (const std::uint64_t handle = backlog_.anchor(id, now); handle != 0) {
       handles.push_back(handle);
       anchors_.push_back(id);

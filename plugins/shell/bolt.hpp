@@ -28,6 +28,9 @@ class ShellBolt : public Bolt {
   void end_batch();
   void poll(Output& out);
   void tick(Output& out);
+  /// A child may emit after it has acked. The answer to a later heartbeat shows that it is done.
+  void flush(Output& out);
+  [[nodiscard]] bool busy() const { return exactly_once_ && backlog_.heartbeat_due(); }
   void finish(Output& out);
   void stop(Output& out) { finish(out); }
 
@@ -40,6 +43,7 @@ class ShellBolt : public Bolt {
   Task task_;
   Duration timeout_;
   bool tracked_;
+  bool exactly_once_;
   std::vector<std::string> origins_;  ///< For each input, how its messages begin.
   std::string tick_;
   Emitter emitter_;
@@ -50,6 +54,7 @@ class ShellBolt : public Bolt {
   std::vector<InputId> anchors_;
   Time next_round_;  ///< Of tidying, with a heartbeat if none is due.
   int losses_ = 0;
+  bool acked_since_flush_ = false;
   bool ever_acked_ = false;
   bool warned_of_anchor_ = false;
 };

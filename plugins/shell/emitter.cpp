@@ -19,6 +19,9 @@ std::uint32_t task_id(Value task) {
   throw Reject("the child emitted to " + kit::to_json(task) + ", which is not a task id");
 }
 
+bool is_direct(Value message) { return !message["task"].is_null() && message["task"] != Value(0); }
+bool awaits_answer(Value message) { return !is_direct(message) && message["need_task_ids"] != Value(false); }
+
 }  // namespace
 
 Emitter::Emitter(const Context& context) {
@@ -26,22 +29,23 @@ Emitter::Emitter(const Context& context) {
 }
 
 void Emitter::emit(Value message, const Output& out, Child& child) const {
-  const Value task = message["task"];
-  const bool direct = !task.is_null() && task != Value(0);
-  const bool answered = !direct && message["need_task_ids"] != Value(false);
   try {
     const Value tuple = message["tuple"];
     if (!tuple.is(GALE_LIST)) throw Reject("the child emitted a `tuple` that is not a list");
     Output routed = out.to(stream_named(message["stream"]));
-    if (answered) {
+    if (awaits_answer(message)) {
       answer(child, routed.emit_and_list_targets(tuple.items()));
     } else {
-      routed.to_task(direct ? task_id(task) : 0).emit_values(tuple.items());
+      routed.to_task(is_direct(message) ? task_id(message["task"]) : 0).emit_values(tuple.items());
     }
   } catch (...) {
-    if (answered) answer(child, {});
+    drop(message, child);
     throw;
   }
+}
+
+void Emitter::drop(Value message, Child& child) {
+  if (awaits_answer(message)) answer(child, {});
 }
 
 Stream Emitter::stream_named(Value name) const {

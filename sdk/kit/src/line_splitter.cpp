@@ -132,6 +132,12 @@ void LineSplitter::jump_to(std::uint64_t offset) {
   flow_ = Flow::flowing;
 }
 
+void LineSplitter::restart_at(std::uint64_t offset, std::uint64_t line) {
+  jump_to(offset);
+  skipping_ = false;
+  line_ = line - 1;
+}
+
 void LineSplitter::hold(const Record& line) {
   held_ = line.offset - base_;
   held_line_ = line.line;

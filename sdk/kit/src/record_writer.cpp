@@ -155,13 +155,20 @@ void RecordWriter::append_cell(std::string& out, Value value) const {
 }
 
 std::size_t whole_records(std::string_view text, Syntax syntax) {
-  std::size_t whole = 0;
+  const std::vector<std::size_t> ends = record_ends(text, syntax);
+  return ends.empty() ? 0 : ends.back();
+}
+
+std::vector<std::size_t> record_ends(std::string_view text, Syntax syntax) {
+  std::vector<std::size_t> ends;
   bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"' && syntax == Syntax::csv) quoted = !quoted;
-    if (text[i] == '\n' && !quoted) whole = i + 1;
+  for (std::size_t begin = 0, end = 0; (end = text.find('\n', begin)) != std::string_view::npos;
+       begin = end + 1) {
+    if (syntax == Syntax::csv && std::ranges::count(text.substr(begin, end - begin), '"') % 2 != 0)
+      quoted = !quoted;
+    if (!quoted) ends.push_back(end + 1);
   }
-  return whole;
+  return ends;
 }
 
 }  // namespace gale::kit

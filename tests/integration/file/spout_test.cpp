@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <csignal>
 
 #include "copying.hpp"
@@ -57,19 +59,27 @@ TEST_F(FileSpout, StandardInputMayBeAPipeAFileOrNothing) {
   EXPECT_EQ(run(), "");
 }
 
-TEST_F(FileSpout, ANamedPipeIsReadOnceAndNotAgainAfterACrash) {
+TEST_F(FileSpout, ANamedPipeThatLosesItsWriterWithItsReaderStopsTheRun) {
   shell("mkfifo pipe");
   reading("path: pipe", "lines");
   EXPECT_EQ(shell("echo a >pipe & \"$GALE\" run t.yaml"), "a\n");
 
-  reading("path: pipe, follow: true", "lines");
   Gale gale(box, run_words);
-  shell("echo a >pipe; echo b >pipe");
-  ASSERT_TRUE(eventually([&] { return gale.out() == "a\nb\n"; }));
-  ::kill(gale.processes("gale-worker").at(0), SIGKILL);
+  os::Descriptor writer = os::open_file(box / "pipe", O_WRONLY);
+  ASSERT_EQ(::write(writer.get(), "a\n", 2), 2);
+  ASSERT_TRUE(eventually([&] { return gale.out() == "a\n"; }));
+  const pid_t worker = gale.processes("gale-worker").at(0);
+  // Halted first, or it would see the pipe's end.
+  ::kill(worker, SIGSTOP);
+  ASSERT_TRUE(eventually([&] {
+    return run_shell(box, "! grep -L '^State:.T' /proc/" + std::to_string(worker) + "/task/*/status | grep .")
+               .status == 0;
+  }));
+  writer = {};
+  ::kill(worker, SIGKILL);
   const Result result = gale.wait();
   EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.err, HasSubstr("can be read only once"));
+  EXPECT_THAT(result.err, HasSubstr("input may be lost"));
 }
 
 TEST_F(FileSpout, UnreadableRecordsAreDeadLettersWithTheirPlace) {

@@ -29,6 +29,16 @@ TEST_F(ShellSpout, HearsEveryAckUnderItsOwnIdBeforeTheRunEnds) {
   }
 }
 
+TEST_F(ShellSpout, HearsItsAcksUnderExactlyOnceToo) {
+  box.write("t.yaml", "name: t\nspouts: [{id: in, plugin: shell, options: {" +
+                          script("spout.py, '[7, 7.5]'") +
+                          "}}]\nbolts: [{id: count, plugin: count, from: in}]\n");
+  const Result result = run();
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("exactly-once"), HasSubstr("heard ack 7."),
+                                         HasSubstr("heard ack 7.5.")));
+}
+
 TEST_F(ShellSpout, ResendsAfterFinishUntilTheAttemptsAreUsed) {
   wire_spout("'[7]'", "refuse", "topology.max.attempts: 3");
   const Result result = run();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <zlib.h>
 
 #include <filesystem>
 #include <fstream>
@@ -28,6 +29,33 @@ class InFolder : public testing::Test {
   [[nodiscard]] std::string read(const std::string& name) const {
     return (std::ostringstream() << std::ifstream(path(name)).rdbuf()).str();
   }
+  void rename(const std::string& from, const std::string& to) const {
+    std::filesystem::rename(path(from), path(to));
+  }
+
+  [[nodiscard]] std::string gzipped(const std::string& text) const {
+    gzFile file = gzopen(path(".packed").c_str(), "w1");
+    gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
+    gzclose(file);
+    return read(".packed");
+  }
+
+  /// The context of one task of the component `id`.
+  [[nodiscard]] Data facts(int index, int tasks, const Data& options, const std::string& id = "in") const {
+    std::filesystem::create_directories(path(".run"));
+    std::filesystem::create_directories(path(".scratch"));
+    const Data range = Data::map({{"first_task", 1}, {"tasks", tasks}});
+    return Data::map({{"options", options},
+                      {"component", id},
+                      {"task", index + 1},
+                      {"tasks", tasks},
+                      {"components", Data::map({{"in", range}, {"other", range}})},
+                      {"resumable", true},
+                      {"run_folder", path(".run")},
+                      {"scratch", path(".scratch")}});
+  }
+  /// What lasts only as long as one `gale run` goes.
+  void end_launch() const { std::filesystem::remove_all(path(".scratch")); }
 
  private:
   std::string folder_ = testing::TempDir() + "gale-file-XXXXXX";
@@ -44,7 +72,13 @@ struct Recorder : gale_host {
       of(host).note(id, "discarded: " + std::string(why.data, why.size));
     };
     now = [](gale_host* host) { return of(host).clock.count(); };
-    log = [](gale_host*, gale_level, gale_text) {};
+    log = [](gale_host* host, gale_level, gale_text line) {
+      of(host).logged.append(line.data, line.size) += '\n';
+    };
+    extension = [](gale_host*, const char*) -> const void* {
+      static const gale_state_host calls{.sync = [](gale_host*, int) {}, .hurry = [](gale_host*) {}};
+      return &calls;
+    };
     wake_at = [](gale_host*, std::int64_t) {};
     watch = [](gale_host*, int, int) {};
   }
@@ -64,6 +98,7 @@ struct Recorder : gale_host {
 
   Strings records;  ///< The first field of each tuple.
   std::vector<Id> ids;
+  std::string logged;
   Duration clock{0};
 };
 

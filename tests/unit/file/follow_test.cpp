@@ -1,49 +1,24 @@
-#include "file/schedule.hpp"
-#include "fixtures.hpp"
+#include "spout_tasks.hpp"
 
 namespace gale::file {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
+using testing::HasSubstr;
 using testing::IsEmpty;
 
-class Following : public InFolder {
+class Following : public SpoutTasks {
  protected:
-  void start(const std::string& pattern, int tasks = 1) {
-    for (int task = 1; task <= tasks; ++task) {
-      const Data facts =
-          Data::map({{"options", Data::map({{"path", path(pattern)}})},
-                     {"component", "in"},
-                     {"task", task},
-                     {"tasks", tasks},
-                     {"components", Data::map({{"in", Data::map({{"first_task", 1}, {"tasks", tasks}})}})}});
-      schedules.push_back(follow(Context(&host, facts), reading));
-      schedules.back()->start();
-    }
-  }
+  Following() { follows = true; }
 
-  /// Runs each task until it waits. The clock stands still unless `later` moves it.
-  Strings news(Duration later = {}) {
-    host.clock += later;
-    SpoutOutput out(&host, {});
-    for (const auto& schedule : schedules) {
-      schedule->poll();
-      for (auto turn = schedule->take_turn(); turn.next == Next::more; turn = schedule->take_turn()) {
-        while (turn.reader != nullptr && turn.reader->emit_next(out)) {
-        }
-      }
-    }
-    return std::exchange(host.records, {});
+  /// Returns once a file that is created next is younger than `name`, by the file system's clock.
+  void outlive(const std::string& name) const {
+    do {
+      write(".clock", "x");
+    } while (std::filesystem::last_write_time(path(".clock")) <=
+             std::filesystem::last_write_time(path(name)));
   }
-
-  void rename(const std::string& from, const std::string& to) {
-    std::filesystem::rename(path(from), path(to));
-  }
-
-  Recorder host;
-  Reading reading;
-  std::vector<std::unique_ptr<Schedule>> schedules;
 };
 
 TEST_F(Following, WaitsForTheFileAndForTheEndOfEachLine) {
@@ -114,6 +89,67 @@ TEST_F(Following, EachCsvFileHasItsOwnHeader) {
   EXPECT_THAT(news(), ElementsAre("2"));
   write("log", "b;a\n3;4\n");
   EXPECT_THAT(news(), ElementsAre("3"));
+}
+
+TEST_F(Following, GoesOnWhereItWasWithAnyNumberOfTasks) {
+  for (const int count : {4, 7, 1, 3}) {
+    Strings wanted;
+    for (int file = 0; file < 9; ++file) {
+      wanted.push_back(std::to_string(file) + " with " + std::to_string(count));
+      append("log" + std::to_string(file), wanted.back() + "\n");
+    }
+    resume("log*", count);
+    EXPECT_THAT(news(), testing::UnorderedElementsAreArray(wanted));
+    const std::vector<Data> before = checkpoint();
+    EXPECT_THAT(news(1s), IsEmpty());
+    EXPECT_EQ(checkpoint(), before);
+  }
+}
+
+TEST_F(Following, DrainsWhatWasRotatedWhileItWasDownInOrder) {
+  write("log.1", "older\n");
+  outlive("log.1");
+  write("log", "a\nb");
+  start("log");
+  ASSERT_THAT(news(), ElementsAre("a"));
+  checkpoint();
+  append("log", "c\n");
+  outlive("log");
+  rename("log.1", "log.3");
+  rename("log", "log.2");
+  write("log.1", "d\n");
+  write("log.4.gz", gzipped("older\n"));
+  write("log", "e\n");
+  resume("log");
+  checkpoint();
+  resume("log");
+  EXPECT_THAT(news(), ElementsAre("bc", "d", "e"));
+
+  news(1s);
+  news(5min);
+  EXPECT_EQ(checkpoint().at(0)["inputs"].size, 1);
+}
+
+TEST_F(Following, StartsOverInAFileThatWasTruncatedWhileItWasDown) {
+  write("log", "a\nb\n");
+  start("log");
+  news();
+  checkpoint();
+  write("log", "c\nd\ne\n");
+  resume("log");
+  EXPECT_THAT(news(), ElementsAre("c", "d", "e"));
+  EXPECT_THAT(host.logged, HasSubstr("log' was truncated or replaced"));
+}
+
+TEST_F(Following, SaysWhatVanishedUnread) {
+  write("log", "a\nhalf");
+  start("log");
+  news();
+  checkpoint();
+  std::filesystem::remove(path("log"));
+  resume("log");
+  EXPECT_THAT(host.logged, testing::ContainsRegex("log' was deleted.*at least 4 unread bytes"));
+  EXPECT_TRUE(checkpoint().at(0).is_null());
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <zlib.h>
 
 #include <random>
 
@@ -15,10 +14,32 @@ using testing::IsEmpty;
 
 class Reader : public InFolder {
  protected:
-  Strings read_file(Share share = {}) {
-    FileReader reader(reading, "in", Descriptor(::open(path("in").c_str(), O_RDONLY)), FileReader::Kind::file,
-                      share);
-    return host.drain(reader);
+  std::unique_ptr<FileReader> open(Share share = {}, Progress earlier = {}) {
+    auto bytes = std::make_unique<FileBytes>(Descriptor(::open(path("in").c_str(), O_RDONLY)), false);
+    return std::make_unique<FileReader>(reading, "in", std::move(bytes), share, std::move(earlier));
+  }
+  Strings read_file(Share share = {}) { return host.drain(*open(share)); }
+
+  /// Reads in lives of 1 to 7 tasks, each of which stops after a few steps, and saves its progress.
+  Strings read_in_lives(std::mt19937& random) {
+    const std::uint64_t stripe_bytes = 1 + (random() % 100);
+    SpoutOutput out(&host, {});
+    Bookmark saved;
+    for (bool ended = false; !ended;) {
+      ended = true;
+      Bookmark next;
+      const auto tasks = static_cast<std::uint32_t>(1 + (random() % 7));
+      for (std::uint32_t rank = 0; rank < tasks; ++rank) {
+        const auto reader = open({rank, tasks, stripe_bytes}, saved.progress);
+        std::size_t steps = random() % 4 == 0 ? 1000 : random() % 12;
+        while (steps > 0 && (reader->emit_next(out) || reader->fill() != FileReader::Fill::ended)) --steps;
+        ended = ended && steps > 0;
+        next.merge(Bookmark::from(Bookmark{.progress = reader->progress()}.to_data()));
+      }
+      saved = next;
+    }
+    std::ranges::sort(host.records);
+    return std::exchange(host.records, {});
   }
 
   /// What `tasks` tasks read between them, sorted.
@@ -35,20 +56,13 @@ class Reader : public InFolder {
   Strings read_trickle(std::string_view bytes) {
     std::array<int, 2> ends{};
     EXPECT_EQ(::pipe(ends.data()), 0);
-    FileReader reader(reading, "-", Descriptor(ends[0]), FileReader::Kind::stream);
+    FileReader reader(reading, "-", std::make_unique<StreamBytes>(Descriptor(ends[0])));
     Strings all;
     for (std::size_t i = 0; i <= bytes.size(); ++i) {
       EXPECT_GE(i < bytes.size() ? ::write(ends[1], &bytes[i], 1) : ::close(ends[1]), 0);
       std::ranges::move(host.drain(reader), std::back_inserter(all));
     }
     return all;
-  }
-
-  std::string gzipped(const std::string& text) {
-    gzFile file = gzopen(path("packed").c_str(), "w");
-    gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
-    gzclose(file);
-    return read("packed");
   }
 
   Reading reading;
@@ -72,6 +86,9 @@ TEST_F(Reader, TasksReadEachLineExactlyOnce) {
     write("in", text);
     std::ranges::sort(lines);
     ASSERT_EQ(read_shared(1 + (round % 5), 1 + (random() % 100)), lines) << text;
+    ASSERT_EQ(read_in_lives(random), lines) << text;
+    write("in", gzipped(text));
+    ASSERT_EQ(read_in_lives(random), lines) << text;
   }
 }
 
@@ -88,6 +105,7 @@ TEST_F(Reader, TasksReadEachCsvRowExactlyOnceThoughCellsLookLikeRows) {
     write("in", text);
     std::ranges::sort(cells);
     ASSERT_EQ(read_shared(2 + (round % 3), 1 + (random() % 100)), cells);
+    ASSERT_EQ(read_in_lives(random), cells);
   }
 }
 
@@ -97,10 +115,40 @@ TEST_F(Reader, AnOversizeLineIsDiscardedByOneTask) {
 }
 
 TEST_F(Reader, ThePlaceIsTheLineOrAfterAJumpTheOffset) {
-  write("in", "aaa\nbbb\nccc\n");
-  EXPECT_THAT(read_file({0, 2, 4}), ElementsAre("aaa", "ccc"));
-  EXPECT_EQ(kit::to_json(reading.places.source(host.ids[0])), R"({"file":"in","line":1})");
-  EXPECT_EQ(kit::to_json(reading.places.source(host.ids[1])), R"({"file":"in","offset":8})");
+  write("in", "a\nbbbbbb\nc\ndddddd\ne\nff\ng\n");
+  const std::string name = path("in");
+  FileReader reader(reading, name,
+                    std::make_unique<FileBytes>(Descriptor(::open(name.c_str(), O_RDONLY)), false),
+                    {0, 2, 9});
+  ASSERT_THAT(host.drain(reader), ElementsAre("a", "bbbbbb", "e", "ff", "g"));
+  EXPECT_EQ(reading.places.source(host.ids[1])["line"], Value(2));
+  for (const auto& [index, offset] : {std::pair{4, 23}, {2, 18}, {3, 20}, {4, 23}}) {
+    EXPECT_EQ(reading.places.source(host.ids[index])["offset"], Value(offset));
+  }
+  EXPECT_EQ(host.ids[4], host.ids[2] + 2);
+}
+
+TEST_F(Reader, AResumeSeeksAndKnowsTheHeaderTheDecimalMarkAndTheLine) {
+  reading.format = {kit::Syntax::csv, {{"n", kit::FieldType::real}}};
+  std::string text = "Title\nx;n\na;0,5\n";
+  for (int i = 0; i < 100000; ++i) text += "a;1\n";
+  write("in", text);
+  const auto first = open();
+  ASSERT_EQ(host.drain(*first).size(), 100001);
+  // If the middle were read again, it would have other lines.
+  write("in", text.replace(200000, 4, "\n\n\n\n") + "a;1,250\n");
+  EXPECT_THAT(host.drain(*open({}, first->progress())), ElementsAre("1.25"));
+  EXPECT_EQ(reading.places.source(host.ids.back())["line"], Value(100004));
+}
+
+TEST_F(Reader, ALastLineThatHasGrownComesAgainWhole) {
+  write("in", "a\nb");
+  const auto first = open();
+  ASSERT_THAT(host.drain(*first), ElementsAre("a", "b"));
+  write("in", "a\nb\nc\n");
+  EXPECT_THAT(host.drain(*open({}, first->progress())), ElementsAre("c"));
+  write("in", "a\nbb\nc\n");
+  EXPECT_THAT(host.drain(*open({}, first->progress())), ElementsAre("bb", "c"));
 }
 
 TEST_F(Reader, DecodesWhereverTheBytesAreCutAndInOneTaskOnly) {
@@ -127,20 +175,24 @@ TEST_F(Reader, DamagedGzipGivesItsWholeLinesAndSaysWhereItStopped) {
   EXPECT_THAT(read_file(), ElementsAre("a", "b", HasSubstr("cut short")));
   EXPECT_EQ(reading.places.source(host.ids.back())["line"], Value(3));
   write("in", gzipped("a\n") + "junk");
-  EXPECT_THAT(read_file(), ElementsAre("a", HasSubstr("damaged")));
+  const auto reader = open();
+  EXPECT_THAT(host.drain(*reader), ElementsAre("a", HasSubstr("damaged")));
+  EXPECT_THAT(host.drain(*open({}, reader->progress())), IsEmpty());
 }
 
 TEST_F(Reader, AnEmptyInputHasNoRecords) { EXPECT_THAT(read_trickle(""), IsEmpty()); }
 
-TEST(Places, ASlotIsUsedAgainOnlyOnceNothingIsPending) {
+TEST(Places, ASlotIsUsedAgainOnlyOnceItsRecordsAreCommitted) {
   Places places;
-  const Places::Slot first = places.open("first");
-  const Id pending = places.at_line(first, 7);
+  const Places::Slot first = places.open({"first"});
+  places.position_taken();
   places.close(first);
-  EXPECT_NE(places.open("second"), first);
-  EXPECT_EQ(places.source(pending)["file"], Value("first"));
-  places.settle(pending);
-  EXPECT_EQ(places.open("third"), first);
+  places.committed();
+  EXPECT_NE(places.open({"second"}), first);
+  EXPECT_EQ(places.source(Places::id_of(first, 7))["file"], Value("first"));
+  places.position_taken();
+  places.committed();
+  EXPECT_EQ(places.open({"third"}), first);
 }
 
 }  // namespace

@@ -1,10 +1,7 @@
 #include "file/sink.hpp"
 
-#include <sys/resource.h>
-
-#include <csignal>
-
 #include "fixtures.hpp"
+#include "size_limit.hpp"
 
 namespace gale::file {
 namespace {
@@ -13,28 +10,10 @@ using kit::Syntax;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// While it lives, the kernel cuts a write short at `bytes`, and answers the next with SIGXFSZ.
-class SizeLimit {
- public:
-  SizeLimit(rlim_t bytes, sighandler_t handler) : handler_(std::signal(SIGXFSZ, handler)) {
-    ::getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    ::setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~SizeLimit() {
-    ::setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  sighandler_t handler_;
-  rlimit before_{};
-};
-
 class Sinks : public InFolder {
  protected:
   std::unique_ptr<Sink> to_file(Syntax syntax = Syntax::lines, const std::string& header = "") {
-    return file_sink({path("out"), syntax, header, path("")}, Descriptor());
+    return file_sink({path("out"), syntax, header, path("")}, Descriptor(), Task(&host));
   }
 
   /// A process is killed when it has written `survive` bytes of `records` behind `padding`.

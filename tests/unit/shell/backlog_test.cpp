@@ -170,5 +170,17 @@ TEST_F(ShellBacklog, WithoutTrackingAnInputIsAckedOnceRead) {
   EXPECT_FALSE(backlog.child_may_be_working());
 }
 
+TEST_F(ShellBacklog, AnInputThatTimedOutIsKnownToHaveFailed) {
+  add(2);
+  sent();
+  answer(3);
+  backlog.take(1, now).ack();
+  backlog.age(31s);
+  EXPECT_EQ(backlog.anchor(2, now), 2);
+  backlog.age(2s);
+  EXPECT_FALSE(backlog.has_failed(1));
+  EXPECT_TRUE(backlog.has_failed(2));
+}
+
 }  // namespace
 }  // namespace gale::shell

@@ -61,6 +61,21 @@ def never_ack(tup):
 held = []
 
 
+def forget_first(tup):
+    """Emits for the first attempt too, before and after it has failed."""
+    held.append(tup)
+    for each in held:
+        emit(*each["tuple"], anchors=[each["id"]])
+    if len(held) > 1:
+        send("ack", id=tup["id"])
+
+
+def fail_first(tup):
+    forget_first(tup)
+    if len(held) == 1:
+        send("fail", id=tup["id"])
+
+
 def join_on_tick(tup):
     if (tup["comp"], tup["stream"], tup["task"]) != ("__system", "__tick", -1):
         mischief.get(tup["tuple"][0], lambda: None)()

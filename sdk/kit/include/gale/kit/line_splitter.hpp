@@ -64,6 +64,11 @@ class LineSplitter {
 
   /// The bytes to come start at `offset`, which may be within a line: the first ending is sought.
   void jump_to(std::uint64_t offset);
+  /// The bytes to come start with the line of this number, which is not the first.
+  void restart_at(std::uint64_t offset, std::uint64_t line);
+  /// That of `rest`.
+  [[nodiscard]] std::uint64_t offset() const { return base_ + begin_; }
+  [[nodiscard]] char terminator() const { return terminator_; }
 
   /// Keeps the bytes from `line`, the last one given out, until `release` or `rewind`.
   void hold(const Record& line);

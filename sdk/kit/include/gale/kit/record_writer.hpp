@@ -33,5 +33,7 @@ class RecordWriter {
 
 /// The size of the whole records at the start of `text`, which a RecordWriter wrote.
 std::size_t whole_records(std::string_view text, Syntax syntax);
+/// Where each of them ends.
+std::vector<std::size_t> record_ends(std::string_view text, Syntax syntax);
 
 }  // namespace gale::kit

@@ -1,12 +1,13 @@
-// Which records of a file are one task's. Plain data.
+// Which part of a numbered input, such as a file's bytes, is one task's. Plain data.
 //
-// A file is dealt out in stripes, and a record belongs to the stripe that holds its first byte.
-// Nothing depends on the file's size or on the other files, so tasks agree without talking.
+// The input is dealt out in stripes, and a record belongs to the stripe that holds its first byte.
+// Nothing depends on its size or on other inputs, so tasks agree without talking.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
-namespace gale::file {
+namespace gale::kit {
 
 struct Share {
   std::uint32_t rank = 0;  ///< The first stripe that is this task's. Rank 0 reads what cannot be divided.
@@ -19,6 +20,7 @@ struct Share {
     return {static_cast<std::uint32_t>((mixed + task) % tasks), tasks};
   }
 
+  [[nodiscard]] bool owns(std::uint64_t offset) const { return offset / stripe_bytes % tasks == rank; }
   /// The least offset from `offset` on that is this task's.
   [[nodiscard]] std::uint64_t next_own(std::uint64_t offset) const {
     const std::uint64_t stripe = offset / stripe_bytes;
@@ -28,6 +30,8 @@ struct Share {
   [[nodiscard]] std::uint64_t stripe_end(std::uint64_t offset) const {
     return ((offset / stripe_bytes) + 1) * stripe_bytes;
   }
+
+  friend auto operator<=>(const Share&, const Share&) = default;
 };
 
-}  // namespace gale::file
+}  // namespace gale::kit

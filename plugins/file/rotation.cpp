@@ -1,0 +1,102 @@
+#include "rotation.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "sources.hpp"
+
+namespace gale::file {
+namespace {
+
+using Files = std::map<std::uint64_t, Found>;  // by inode
+
+Files by_inode(std::vector<Found> files) {
+  Files all;
+  for (Found& file : files) {
+    if (S_ISREG(file.status.st_mode)) all.emplace(file.status.st_ino, std::move(file));
+  }
+  return all;
+}
+
+/// Zero where the file system does not know.
+std::pair<std::int64_t, std::uint32_t> born_at(const std::string& path) {
+  struct statx facts{};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_BTIME, &facts) != 0 || (facts.stx_mask & STATX_BTIME) == 0)
+    return {};
+  return {facts.stx_btime.tv_sec, facts.stx_btime.tv_nsec};
+}
+
+/// What the rotated names of `original` have in common: `log.1` and `log.12`, but not `log.2.gz`.
+std::string rotation_style(const std::string& original, const std::string& rotated) {
+  const std::string stem = std::filesystem::path(original).stem();
+  std::string name = std::filesystem::path(rotated).filename();
+  if (!name.starts_with(stem)) return {};
+  name.erase(0, stem.size());
+  std::ranges::replace_if(name, [](char c) { return c >= '0' && c <= '9'; }, '0');
+  name.erase(std::unique(name.begin(), name.end()), name.end());
+  return name;
+}
+
+/// The files that took the name after `known` had lost it, and have been rotated in their turn.
+std::vector<Found> successors(const Refound& known, const Files& folder) {
+  const std::string style = rotation_style(known.bookmark.path, known.found.path);
+  const auto birth = born_at(known.found.path);
+  std::vector<Found> later;
+  for (const auto& [inode, file] : folder) {
+    if (!style.empty() && rotation_style(known.bookmark.path, file.path) == style &&
+        born_at(file.path) > birth) {
+      later.push_back(file);
+    }
+  }
+  std::ranges::sort(later, {}, [](const Found& file) { return born_at(file.path); });
+  return later;
+}
+
+void report_loss(const Bookmark& bookmark, const char* fate, const Task& task) {
+  const std::string what = "'" + bookmark.path + "' " + fate + " while it was not being read: ";
+  if (bookmark.length > 0) {
+    task.log(GALE_WARNING, what + "at least " + std::to_string(bookmark.length) + " unread bytes are lost");
+  } else {
+    task.log(bookmark.kind == Bookmark::Kind::file ? GALE_WARNING : GALE_INFO,
+             what + "whatever was added to it meanwhile is lost");
+  }
+}
+
+}  // namespace
+
+std::vector<Refound> refind(const Saved& saved, const std::string& pattern, const Task& task,
+                            const std::function<bool(std::uint64_t)>& mine) {
+  const Files matching = by_inode(find_files(pattern));
+  std::map<std::string, Files> folders;
+  std::set<std::uint64_t> known;
+  std::vector<Refound> all;
+  for (const Bookmark& bookmark : saved.bookmarks) {
+    if (!matching.contains(bookmark.inode) && saved.path != pattern) continue;
+    const std::string folder = folder_of(bookmark.path);
+    if (!folders.contains(folder)) folders[folder] = by_inode(files_in(folder));
+    const Files& files = matching.contains(bookmark.inode) ? matching : folders[folder];
+    const auto found = files.find(bookmark.inode);
+    if (found != files.end() && bookmark.print.fits(open_source(found->second.path))) {
+      if (known.insert(bookmark.inode).second) all.push_back({found->second, bookmark});
+    } else if (mine(bookmark.inode)) {
+      report_loss(bookmark, found == files.end() ? "was deleted or moved away" : "was truncated or replaced",
+                  task);
+    }
+  }
+  // Files that had been renamed before are the oldest.
+  std::ranges::stable_partition(
+      all, [](const Refound& file) { return file.bookmark.kind != Bookmark::Kind::file; });
+
+  for (std::size_t i = 0, count = all.size(); i < count; ++i) {
+    if (all[i].bookmark.kind != Bookmark::Kind::file || all[i].found.path == all[i].bookmark.path) continue;
+    const std::string name = all[i].bookmark.path;
+    for (Found& file : successors(all[i], folders[folder_of(name)])) {
+      if (known.insert(file.status.st_ino).second)
+        all.push_back({std::move(file), {name, Bookmark::Kind::renamed_file}});
+    }
+  }
+  std::erase_if(all, [&](const Refound& file) { return !mine(file.found.status.st_ino); });
+  return all;
+}
+
+}  // namespace gale::file

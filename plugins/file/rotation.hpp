@@ -1,0 +1,23 @@
+// Finds the files of a tail again, after they may have been rotated while it was down. Any thread.
+#pragma once
+
+#include <functional>
+#include <gale/task.hpp>
+#include <vector>
+
+#include "paths.hpp"
+#include "saved.hpp"
+
+namespace gale::file {
+
+struct Refound {
+  Found found;        ///< Where it is now.
+  Bookmark bookmark;  ///< Its `path` is the name that it was written under.
+};
+
+/// The files to go on with, oldest first: those in `saved` that still hold what was read, and those that
+/// came and went under one of their names. It returns, and logs the loss of, only inodes that are `mine`.
+std::vector<Refound> refind(const Saved& saved, const std::string& pattern, const Task& task,
+                            const std::function<bool(std::uint64_t)>& mine);
+
+}  // namespace gale::file

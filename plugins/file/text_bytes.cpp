@@ -1,0 +1,38 @@
+#include "text_bytes.hpp"
+
+#include <gale/kit/utf8.hpp>
+
+#include "decoders.hpp"
+
+namespace gale::file {
+
+bool TextBytes::choose_decoders(const std::string& encoding) {
+  using namespace std::string_view_literals;
+  if (stage_ == Stage::text) return true;
+  if (stage_ == Stage::compression) {
+    const Bytes::Match gzip = text().starts_with("\x1F\x8B");
+    if (gzip == Bytes::Match::too_early) return false;
+    if (gzip == Bytes::Match::yes) decoders_.push_back(gunzip(text()));
+    stage_ = Stage::encoding;
+  }
+  static constexpr std::array<std::pair<std::string_view, const char*>, 5> marks{{
+      {kit::byte_order_mark, "UTF-8"},
+      {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+      {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+      {"\xFF\xFE", "UTF-16LE"},
+      {"\xFE\xFF", "UTF-16BE"},
+  }};
+  std::string chosen = encoding;
+  for (const auto& [mark, marked] : marks) {
+    const Bytes::Match match = text().starts_with(mark);
+    if (match == Bytes::Match::too_early) return false;
+    if (match == Bytes::Match::no) continue;
+    chosen = marked;
+    break;
+  }
+  if (!names_utf8(chosen)) decoders_.push_back(to_utf8(text(), chosen));
+  stage_ = Stage::text;
+  return true;
+}
+
+}  // namespace gale::file

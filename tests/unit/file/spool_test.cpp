@@ -1,0 +1,145 @@
+#include "spout_tasks.hpp"
+
+namespace gale::file {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Spooling : public SpoutTasks {
+ protected:
+  /// A new `gale run`, with a new pipe.
+  void new_pipe() {
+    std::array<int, 2> ends{};
+    ASSERT_EQ(::pipe(ends.data()), 0);
+    ASSERT_GE(::dup2(ends[0], reading_end.get()), 0);
+    ::close(ends[0]);
+    writing_end = Descriptor(ends[1]);
+    resume(reading_end.alias());
+  }
+  void restart_worker() { start(reading_end.alias()); }
+
+  /// Returns what is emitted meanwhile.
+  Strings send(std::string_view bytes) {
+    Strings all = news();
+    while (!bytes.empty()) {
+      const std::string_view piece = bytes.substr(0, 30000);
+      EXPECT_TRUE(writing_end.write(piece));
+      bytes.remove_prefix(piece.size());
+      std::ranges::move(news(), std::back_inserter(all));
+    }
+    return all;
+  }
+  Strings end_pipe() {
+    writing_end = Descriptor();
+    return news();
+  }
+
+  [[nodiscard]] std::uintmax_t spooled() const {
+    std::uintmax_t bytes = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path(".run"))) {
+      if (entry.is_regular_file()) bytes += entry.file_size();
+    }
+    return bytes;
+  }
+
+  Descriptor reading_end{::open("/dev/null", O_RDONLY)};
+  Descriptor writing_end;
+};
+
+TEST_F(Spooling, AWorkerReadsAgainOnlyWhatWasNotCommitted) {
+  new_pipe();
+  checkpoint();
+  EXPECT_THAT(send("a\n"), ElementsAre("a"));
+  restart_worker();
+  EXPECT_THAT(send("b\nhal"), ElementsAre("a", "b"));
+  checkpoint();
+  EXPECT_THAT(send("f\n"), ElementsAre("half"));
+  restart_worker();
+  EXPECT_THAT(send("c"), ElementsAre("half"));
+  EXPECT_THAT(end_pipe(), ElementsAre("c"));
+  checkpoint();
+  restart_worker();
+  EXPECT_THAT(news(), IsEmpty());
+}
+
+TEST_F(Spooling, ANewPipeWithOtherDataFollowsTheSpooledRest) {
+  new_pipe();
+  send("a\n");
+  checkpoint();
+  send("b\n");
+  new_pipe();
+  EXPECT_THAT(send("a\n"), ElementsAre("b"));
+  EXPECT_THAT(send("c\n"), ElementsAre("a", "c"));
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send("a\n"), IsEmpty());
+  EXPECT_THAT(end_pipe(), ElementsAre("a"));
+}
+
+TEST_F(Spooling, WhatIsCommittedIsFreedAndStillRecognised) {
+  const std::string text = joined(numbered(0, 200000));
+  new_pipe();
+  send(text);
+  checkpoint();
+  EXPECT_LT(spooled(), text.size() / 2);
+  send("x\n");
+
+  new_pipe();
+  EXPECT_THAT(send(text.substr(0, 9000000)), ElementsAre("x"));
+  new_pipe();
+  end_pipe();
+  new_pipe();
+  EXPECT_THAT(send(text.substr(0, 9000000)), ElementsAre("x"));
+  restart_worker();
+  EXPECT_THAT(send(text.substr(9000000) + "x\ny\n"), ElementsAre("x", "y"));
+  EXPECT_THAT(host.logged, HasSubstr("repeats the 20000002 bytes"));
+  checkpoint();
+  EXPECT_LT(spooled(), text.size() / 2);
+
+  new_pipe();
+  std::string changed = text;
+  changed[9000050] = '!';
+  EXPECT_EQ(send(changed).size(), 200000);
+}
+
+TEST_F(Spooling, OneLineOverAndOverIsNeverTakenForARepeat) {
+  new_pipe();
+  send("y\ny\n");
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send("y\ny\ny\n"), ElementsAre("y", "y", "y"));
+}
+
+TEST_F(Spooling, CsvKeepsItsHeaderWhetherOrNotTheNewPipeHasIt) {
+  reading.format = {kit::Syntax::csv, {{"b"}}};
+  for (const std::string text : {"a,b\n1,2\n", "a,b\n3,4\n", "5,6\n"}) {
+    new_pipe();
+    EXPECT_THAT(send(text), ElementsAre(text.substr(text.size() - 2, 1)));
+    checkpoint();
+  }
+}
+
+TEST_F(Spooling, GzipGoesOnInMidStream) {
+  const Strings lines = numbered(0, 20000);
+  const std::string packed = gzipped(joined(lines));
+  new_pipe();
+  Strings all = send(packed.substr(0, packed.size() / 2));
+  checkpoint();
+  new_pipe();
+  std::ranges::move(send(packed), std::back_inserter(all));
+  EXPECT_TRUE(all == lines);
+}
+
+TEST_F(Spooling, ADroppedPositionTakesTheSpoolWithIt) {
+  new_pipe();
+  send("a\n");
+  checkpoint();
+  positions.clear();
+  new_pipe();
+  EXPECT_THAT(send("b\n"), ElementsAre("b"));
+}
+
+}  // namespace
+}  // namespace gale::file
