@@ -26,6 +26,10 @@ Data Bookmark::to_data() const {
                           length,
                           progress.damaged_at,
                           progress.read.to_data()};
+  items.emplace_back(progress.entrances.size());
+  for (const Entrance& entrance : progress.entrances) {
+    items.insert(items.end(), {entrance.input, entrance.output, Value::binary(entrance.state)});
+  }
   for (const Mark& mark : progress.marks) items.insert(items.end(), {mark.offset, mark.size, mark.line});
   return Data::list(std::move(items));
 }
@@ -45,6 +49,9 @@ Bookmark Bookmark::from(Value saved) {
                     number()};
   bookmark.progress.damaged_at = number();
   bookmark.progress.read = kit::Coverage::from(next());
+  for (std::uint64_t count = number(); count > 0; --count) {
+    bookmark.progress.entrances.push_back({number(), number(), std::string(next().bytes())});
+  }
   while (!rest.empty()) bookmark.progress.marks.insert(Mark{number(), number(), number()});
   return bookmark;
 }
@@ -59,6 +66,7 @@ void Bookmark::merge(const Bookmark& other) {
     length = std::min(length, other.length);
     progress.damaged_at = std::min(progress.damaged_at, other.progress.damaged_at);
   }
+  if (other.progress.read.reach() > progress.read.reach()) progress.entrances = other.progress.entrances;
   progress.read.add(other.progress.read);
   progress.marks.insert(other.progress.marks.begin(), other.progress.marks.end());
 }

@@ -21,12 +21,22 @@ struct Mark {
   friend auto operator<=>(const Mark&, const Mark&) = default;
 };
 
+/// A place at which a decoder can begin.
+struct Entrance {
+  std::uint64_t input = 0;
+  std::uint64_t output = 0;
+  std::string state;
+};
+/// One for each decoder, from the raw bytes on; each leads to the next.
+using Entrances = std::vector<Entrance>;
+
 struct Progress {
   static constexpr std::uint64_t unknown = std::numeric_limits<std::int64_t>::max();
 
   kit::Coverage read;
   std::set<Mark> marks;
   std::uint64_t damaged_at = unknown;  ///< Where a damaged file has had its dead letter.
+  Entrances entrances;                 ///< To the text before the last mark, if it is decoded.
 };
 
 /// Samples of a file's first `size` bytes; all of them, up to 64 KiB.

@@ -67,7 +67,7 @@ bool FileReader::claim(const kit::Record& record) {
   // Only reading on from a row's start tells whether a line of CSV is within quotes.
   if (unread_from_ > lines_.offset() && head_bytes_ && bytes_.is_plain() &&
       reading_.format.syntax != kit::Syntax::csv) {
-    bytes_.raw().seek(unread_from_ - 1);
+    bytes_.seek(unread_from_ - 1);
     lines_.jump_to(unread_from_ - 1);
     jumped_ = new_stretch_ = true;
   }
@@ -81,11 +81,12 @@ bool FileReader::leave_head(const kit::Record& record) {
   if (beyond != earlier_.marks.begin() && (!last_ || last_->offset < std::prev(beyond)->offset)) {
     last_ = *std::prev(beyond);
   }
-  const bool seeks = last_ && last_->offset > record.offset && bytes_.is_plain();
+  const bool seeks =
+      last_ && last_->offset > record.offset && (bytes_.is_plain() || !earlier_.entrances.empty());
   if (seeks && record.flaw == kit::Flaw::too_large) return true;  // the rest of it has yet to pass
   head_bytes_ = bytes_.raw().offset();
   if (!seeks) return false;
-  bytes_.raw().seek(last_->offset);
+  bytes_.seek(last_->offset, earlier_.entrances);
   jumped_ = new_stretch_ = last_->line == 0;
   lines_.restart_at(last_->offset, jumped_ ? record.line + 1 : last_->line);
   return true;
@@ -152,20 +153,24 @@ FileReader::Fill FileReader::read_block() {
   return Fill::progress;
 }
 
-Progress FileReader::progress() const {
+Progress FileReader::progress() {
   const bool ended = length_ != Progress::unknown;
   if (!last_ && !ended) return earlier_;
   const std::uint64_t until = std::max({unread_from_, last_ ? last_->offset + 1 : 0, ended ? length_ : 0});
-  Progress now{earlier_.read.through(share(), until), {}, earlier_.damaged_at};
-  if (last_) now.marks.insert(*last_);
-  return now;
+  std::set<Mark> marks;
+  if (last_) {
+    marks.insert(*last_);
+    if (Entrances newer = bytes_.entrances_before(last_->offset); !newer.empty())
+      earlier_.entrances = std::move(newer);
+  }
+  return {earlier_.read.through(share(), until), std::move(marks), earlier_.damaged_at, earlier_.entrances};
 }
 
 std::pair<std::uint64_t, std::uint64_t> FileReader::needless() const {
-  if (!head_bytes_ || !last_ || !bytes_.is_plain()) return {};
+  if (!head_bytes_ || !last_ || (!bytes_.is_plain() && earlier_.entrances.empty())) return {};
   // A CSV header that was found in a trickle is sought in more lines when they are all there.
   constexpr std::uint64_t margin = std::uint64_t{2} << 20U;
-  return {*head_bytes_ + margin, last_->offset};
+  return {*head_bytes_ + margin, bytes_.is_plain() ? last_->offset : earlier_.entrances.front().input};
 }
 
 }  // namespace gale::file

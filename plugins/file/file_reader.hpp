@@ -1,7 +1,7 @@
 // Reads one open file or stream, and emits its records. One thread. It never blocks.
 //
 // A resumed reader starts at the top too, which tells it the encoding, the line ending and a CSV header.
-// From the first record it seeks to its mark if the text is plain, and else skips records up to there.
+// From the first record it seeks to its mark, or skips records up to there if decoded text has no entrance.
 #pragma once
 
 #include <gale/kit/record_reader.hpp>
@@ -42,7 +42,7 @@ class FileReader {
   Fill fill();
 
   /// Covers all that was emitted or discarded, here or earlier.
-  [[nodiscard]] Progress progress() const;
+  [[nodiscard]] Progress progress();
   /// Of the text, once it has been read to its end.
   [[nodiscard]] std::uint64_t length() const { return length_; }
   /// The raw bytes that a reader which resumes from `progress` will not ask for: from, to.
@@ -71,7 +71,7 @@ class FileReader {
   void emit(SpoutOutput& out, const kit::Record& record);
   void discard(SpoutOutput& out, const kit::Record& record, std::string_view cause);
   Fill read_block();
-  /// Decoded text cannot be entered in the middle, so one task reads all of it.
+  /// Decoded text cannot be entered just anywhere, so one task reads all of it.
   [[nodiscard]] bool left_to_another_task() const { return bytes_.is_decoded() && dealt_.rank != 0; }
   [[nodiscard]] Share share() const {
     return bytes_.is_decoded() ? Share{0, 1, dealt_.stripe_bytes} : dealt_;

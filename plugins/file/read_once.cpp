@@ -160,6 +160,7 @@ class ReadOnce final : public Schedule {
   void close() {
     if (Part& part = waiting_.front(); resumable_ && part.bookmark) {
       note_progress(part);
+      if (!part.is_stream) part.bookmark->progress.entrances.clear();  // large, and seldom needed again
       done_.push_back(part.bookmark->to_data());
     }
     waiting_.pop_front();

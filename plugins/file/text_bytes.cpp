@@ -2,8 +2,6 @@
 
 #include <gale/kit/utf8.hpp>
 
-#include "decoders.hpp"
-
 namespace gale::file {
 
 bool TextBytes::choose_decoders(const std::string& encoding) {
@@ -33,6 +31,25 @@ bool TextBytes::choose_decoders(const std::string& encoding) {
   if (!names_utf8(chosen)) decoders_.push_back(to_utf8(text(), chosen));
   stage_ = Stage::text;
   return true;
+}
+
+Entrances TextBytes::entrances_before(std::uint64_t offset) const {
+  Entrances all(decoders_.size());
+  for (std::size_t i = all.size(); i-- > 0;) {
+    const Entrance* entrance = decoders_[i]->entrance_before(offset);
+    if (entrance == nullptr) return {};
+    all[i] = *entrance;
+    offset = entrance->input;
+  }
+  return all;
+}
+
+void TextBytes::seek(std::uint64_t offset, const Entrances& entrances) {
+  for (std::size_t i = decoders_.size(); i-- > 0;) {
+    decoders_[i]->enter(entrances.at(i), offset);
+    offset = entrances[i].input;
+  }
+  raw_->seek(offset);
 }
 
 }  // namespace gale::file

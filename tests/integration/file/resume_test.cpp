@@ -50,12 +50,19 @@ TEST_F(FileResume, RescalingWithAPublishPendingCopiesEachLineOnce) {
 
 TEST_F(FileResume, AReplacedInputIsRefusedUntilFresh) {
   box.write("in", "a\nb\n");
-  topology("plugin: file, options: {path: in}", to_out, exactly_once);
+  box.write("t.yaml", R"(
+name: t
+config: {topology.guarantee: exactly-once, topology.checkpoint.interval.ms: 10}
+spouts:
+  - {id: in, plugin: file, options: {path: in}}
+  - {id: unfinished, plugin: generate, options: {rate: 1, count: ${count:-1000}}}
+bolts: [{id: out, plugin: file, from: in, options: {path: out, format: lines}}]
+)");
   run_until("publish-written");
   box.write("in", "c\nd\ne\n");
   run(2);
   EXPECT_THAT(last.err, testing::AllOf(HasSubstr("'in' has been changed"), HasSubstr("--fresh")));
-  EXPECT_EQ(shell("rm out; \"$GALE\" run t.yaml --fresh && cat out"), "c\nd\ne\n");
+  EXPECT_EQ(shell("rm out; \"$GALE\" run t.yaml --fresh --set count=0 && cat out"), "c\nd\ne\n");
 }
 
 TEST_F(FileResume, StandardInputThatIsAFileIsResumedAsThatFile) {

@@ -180,6 +180,21 @@ TEST_F(Reader, DamagedGzipGivesItsWholeLinesAndSaysWhereItStopped) {
   EXPECT_THAT(host.drain(*open({}, reader->progress())), IsEmpty());
 }
 
+TEST_F(Reader, GzipThatIsEnteredInTheMiddleIsStillChecked) {
+  std::string text;
+  for (int i = 0; i < 70000; ++i) text += std::to_string(i) + std::string(100, 'x') + "\n";
+  std::string packed = gzipped(text);
+  write("in", packed);
+  const auto first = open();
+  ASSERT_EQ(host.drain(*first).size(), 70000);
+  ASSERT_EQ(first->progress().entrances.size(), 1);
+  EXPECT_THAT(host.drain(*open({}, first->progress())), IsEmpty());
+  ++packed[packed.size() - 6];
+  write("in", packed);
+  EXPECT_THAT(host.drain(*open({}, first->progress())), ElementsAre(HasSubstr("incorrect data check")));
+  EXPECT_EQ(reading.places.source(host.ids.back())["line"], Value(70001));
+}
+
 TEST_F(Reader, AnEmptyInputHasNoRecords) { EXPECT_THAT(read_trickle(""), IsEmpty()); }
 
 TEST(Places, ASlotIsUsedAgainOnlyOnceItsRecordsAreCommitted) {

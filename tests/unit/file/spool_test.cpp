@@ -1,3 +1,5 @@
+#include <random>
+
 #include "spout_tasks.hpp"
 
 namespace gale::file {
@@ -121,15 +123,29 @@ TEST_F(Spooling, CsvKeepsItsHeaderWhetherOrNotTheNewPipeHasIt) {
   }
 }
 
-TEST_F(Spooling, GzipGoesOnInMidStream) {
-  const Strings lines = numbered(0, 20000);
-  const std::string packed = gzipped(joined(lines));
-  new_pipe();
-  Strings all = send(packed.substr(0, packed.size() / 2));
-  checkpoint();
-  new_pipe();
-  std::ranges::move(send(packed), std::back_inserter(all));
-  EXPECT_TRUE(all == lines);
+TEST_F(Spooling, DecodedInputIsFreedTooAndEnteredInTheMiddle) {
+  std::mt19937 random(2);
+  Strings lines(3000, std::string(6000, ' '));
+  for (std::string& line : lines)
+    std::ranges::generate(line, [&] { return static_cast<char>('0' + (random() % 75)); });
+  const std::string text = joined(lines);
+  const std::string packed = gzipped(text) + gzipped("last\n");
+  lines.emplace_back("last");
+  for (const auto& [encoding, bytes] :
+       {std::pair{"UTF-8", packed}, {"latin1", packed}, {"latin1", text + "last\n"}}) {
+    reading.encoding = encoding;
+    positions.clear();
+    new_pipe();
+    Strings all;
+    for (std::size_t at = 0; at < bytes.size(); at += 3000001) {
+      std::ranges::move(send(std::string_view(bytes).substr(at, 3000001)), std::back_inserter(all));
+      checkpoint();
+      restart_worker();
+    }
+    EXPECT_THAT(end_pipe(), IsEmpty());
+    EXPECT_TRUE(all == lines) << encoding;
+    EXPECT_LT(spooled(), bytes.size() - 4000000);
+  }
 }
 
 TEST_F(Spooling, ADroppedPositionTakesTheSpoolWithIt) {
