@@ -77,7 +77,9 @@ Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirec
   return {.failure = supervisor.failure().empty() ? abandoned : supervisor.failure(),
           .has_run = supervisor.directive().has_run || !abandoned.empty(),
           .complete = std::ranges::all_of(workers, &control::NodeState::complete),
-          .resumable = supervisor.directive().checkpoint.epoch > 0,
+          .resumable = supervisor.directive().checkpoint.epoch > 0 &&
+                       std::ranges::any_of(plan.components,
+                                           [](const auto& component) { return !component.states.empty(); }),
           .components = supervisor.tally().figures().components,
           .deaths = supervisor.directive().deaths_seen};
 }

@@ -80,6 +80,9 @@ void SavedRun::examine(const topology::Plan& plan) {
   } else if (checkpoint.finished) {
     outlook_ =
         fmt::format("resuming from checkpoint {}, at the end of the input, to publish it", checkpoint.epoch);
+  } else if (std::ranges::all_of(plan.components,
+                                 [](const auto& component) { return component.states.empty(); })) {
+    if (last_->has_run) outlook_ = "resuming with nothing saved, since no spout has a position";
   } else if (checkpoint.epoch > 0) {
     outlook_ = fmt::format("resuming from checkpoint {}; --fresh would start over", checkpoint.epoch);
   } else if (last_->has_run) {

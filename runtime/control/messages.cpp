@@ -32,7 +32,7 @@ GALE_RECORD(ComponentPlan, id, spout, plugin, config, executors, tasks, first_ta
             max_pending, key, states, accumulates, commits, cannot_commit, cannot_rewind)
 GALE_RECORD(Edge, from, stream, to, grouping, key, custom)
 GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoint_interval, max_attempts,
-            state_limit_mb, checkpoint_folder, components, edges)
+            max_dead_letters, state_limit_mb, checkpoint_folder, components, edges)
 
 }  // namespace gale::topology
 

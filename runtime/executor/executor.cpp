@@ -10,7 +10,6 @@ namespace gale::executor {
 namespace {
 
 constexpr Duration flush_interval = 1ms;
-constexpr std::uint32_t most_dead_letters_in_a_row = 1000;
 
 }  // namespace
 
@@ -162,10 +161,12 @@ std::uint32_t Executor::count_dead_letter(HostedTask& task, std::string_view cau
 }
 
 void Executor::queue_letter(storage::DeadLetter letter, std::size_t size, std::uint32_t in_a_row) {
-  const std::string last_straw = in_a_row < most_dead_letters_in_a_row
+  const std::string last_straw = in_a_row < plan().max_dead_letters
                                      ? ""
-                                     : fmt::format("{} dead letters in a row at {}; the last one: {}",
-                                                   in_a_row, layout().task_name(letter.task), letter.reason);
+                                     : fmt::format(
+                                           "{} dead letters in a row at {}; the last one: {}; if they are "
+                                           "all bad, raise 'topology.max.consecutive.dead.letters'",
+                                           in_a_row, layout().task_name(letter.task), letter.reason);
   if (is_exact_) {
     // An input is met once in the epochs that commit.
     letter.identity = outbox_->fresh_id();

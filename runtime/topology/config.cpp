@@ -75,6 +75,9 @@ constexpr std::array config_keys{
               [](auto& s, auto& c, auto&) { c.timeout = read_seconds(s, false); }},
     ConfigKey{"topology.max.attempts", false,
               [](auto& s, auto& c, auto&) { c.max_attempts = s.count(1, largest_count, "attempts"); }},
+    ConfigKey{
+        "topology.max.consecutive.dead.letters", false,
+        [](auto& s, auto& c, auto&) { c.max_dead_letters = s.count(1, largest_count, "dead letters"); }},
     ConfigKey{"topology.guarantee", false, read_guarantee},
     ConfigKey{"topology.checkpoint.interval.ms", false, read_checkpoint_interval},
     ConfigKey{"topology.checkpoint.url", false, read_checkpoint_url},

@@ -31,6 +31,7 @@ struct Config {
   std::optional<Duration> timeout;
   std::optional<Duration> checkpoint_interval;
   std::optional<std::uint32_t> max_attempts;
+  std::optional<std::uint32_t> max_dead_letters;
   std::optional<std::uint32_t> state_limit_mb;
   std::optional<std::string> checkpoint_folder;
 

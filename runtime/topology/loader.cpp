@@ -81,6 +81,7 @@ Loaded load(const Source& source, Plugins& plugins) {
   plan.timeout = config.timeout.value_or(plan.timeout);
   plan.checkpoint_interval = config.checkpoint_interval.value_or(plan.checkpoint_interval);
   plan.max_attempts = config.max_attempts.value_or(plan.max_attempts);
+  plan.max_dead_letters = config.max_dead_letters.value_or(plan.max_dead_letters);
   plan.state_limit_mb = config.state_limit_mb.value_or(0);
   plan.checkpoint_folder = config.checkpoint_folder.value_or("");
 

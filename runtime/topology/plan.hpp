@@ -102,8 +102,9 @@ struct Plan {
   Duration timeout = 30s;
   Duration checkpoint_interval = 1s;
   std::uint32_t max_attempts = 10;
-  std::uint32_t state_limit_mb = 0;  ///< 0 for half the memory that there is.
-  std::string checkpoint_folder;     ///< Absolute; empty for the data directory.
+  std::uint32_t max_dead_letters = 1000;  ///< In a row, at one task.
+  std::uint32_t state_limit_mb = 0;       ///< 0 for half the memory that there is.
+  std::string checkpoint_folder;          ///< Absolute; empty for the data directory.
   /// Sorted by id. Task ids run through them from 1.
   std::vector<ComponentPlan> components;
   std::vector<Edge> edges;

@@ -1,4 +1,4 @@
-"""Runs word count on Gale and on Flink in turns, and measures Gale's emit-to-ack latency.
+"""Runs word count on Gale and on Flink in turns, and measures Gale's latency and checkpoints.
 
 Every run's totals are checked, and a wrong one ends the benchmark. See docs/performance.md.
 """
@@ -13,8 +13,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import checkpoints
+
 HERE = Path(__file__).resolve().parent
 WARMUP_SECONDS = 5  # As in FlinkPeer.java, where the JVM needs them.
+COUNTERS = {"exactly-once": "count", "at-least-once": "own_count"}
 
 Figures = dict[str, Any]
 
@@ -26,7 +29,7 @@ def output_of(command: list[str], folder: Path) -> str:
     return done.stdout
 
 
-def run_gale(build: Path, topology: str, folder: Path, settings: dict[str, str]) -> Figures:
+def run_gale(build: Path, topology: str, guarantee: str, folder: Path, settings: dict[str, str]) -> Figures:
     """Returns the figures that the topology prints."""
     command = [str(build / "bin/gale"), "run", str(HERE / topology), "--summary", "summary.json"]
     command += ["--plugins", str(build / "tests/bench/plugins")]
@@ -35,16 +38,17 @@ def run_gale(build: Path, topology: str, folder: Path, settings: dict[str, str])
     figures: Figures = json.loads(output_of(command, folder))
     summary = json.loads((folder / "summary.json").read_text())
     source = summary["components"]["source"]
-    if summary["guarantee"] != "at-least-once" or source["acked"] != source["emitted"]:
-        sys.exit(f"{topology}: not every tuple was acked: {summary}")
+    if summary["guarantee"] != guarantee or source["acked"] != source["emitted"]:
+        sys.exit(f"{topology}: not every tuple was acked under {guarantee}: {summary}")
     return figures
 
 
-def gale_words_per_second(build: Path, corpus: Path, seconds: int, folder: Path) -> float:
+def gale_words_per_second(build: Path, guarantee: str, corpus: Path, seconds: int, folder: Path) -> float:
     output = folder / "totals.jsonl"
     output.unlink(missing_ok=True)
     timing = {"warmup": f"{WARMUP_SECONDS}s", "seconds": f"{seconds}s"}
-    figures = run_gale(build, "wordcount.yaml", folder, {"corpus": str(corpus), **timing})
+    settings = {"corpus": str(corpus), "counter": COUNTERS[guarantee], **timing}
+    figures = run_gale(build, "wordcount.yaml", guarantee, folder, settings)
     with output.open(encoding="utf-8") as lines:
         totals = {row["word"]: row["count"] for row in map(json.loads, lines)}
     if sum(totals.values()) != figures["words"]:
@@ -69,11 +73,17 @@ def spread(values: list[float], unit: float) -> str:
     return f"{middle:6.2f}  ({low:.2f} to {high:.2f})"
 
 
+def ratios(ours: list[float], theirs: list[float]) -> list[float]:
+    """Round by round."""
+    return [one / other for one, other in zip(ours, theirs)]
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rounds", type=int, default=3, help="runs of each system (default: 3)")
     parser.add_argument("--seconds", type=int, default=8, help="measured time of a run (default: 8)")
+    parser.add_argument("--no-checkpoints", action="store_true", help="leave out what checkpoints cost")
     parser.add_argument("--corpus", type=Path, help="the text (default: the King James Bible)")
     parser.add_argument("--no-flink", action="store_true", help="measure Gale alone")
     arguments = parser.parse_args()
@@ -85,7 +95,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     build = arguments.build.resolve()
-    gale: list[float] = []
+    exact: list[float] = []
+    acked: list[float] = []
     flink: list[float] = []
     latencies: list[Figures] = []
     with tempfile.TemporaryDirectory() as name:
@@ -93,17 +104,23 @@ def main() -> None:
         corpus = arguments.corpus.resolve() if arguments.corpus else write_bible(folder)
         for number in range(1, arguments.rounds + 1):
             print(f"round {number} of {arguments.rounds}", file=sys.stderr)
-            gale.append(gale_words_per_second(build, corpus, arguments.seconds, folder))
+            exact.append(gale_words_per_second(build, "exactly-once", corpus, arguments.seconds, folder))
+            acked.append(gale_words_per_second(build, "at-least-once", corpus, arguments.seconds, folder))
             if not arguments.no_flink:
                 flink.append(flink_words_per_second(corpus, arguments.seconds, folder))
             timing = {"warmup": "1s", "seconds": f"{arguments.seconds}s"}
-            latencies.append(run_gale(build, "latency.yaml", folder, timing))
+            latencies.append(run_gale(build, "latency.yaml", "at-least-once", folder, timing))
+        if not arguments.no_checkpoints:
+            checkpoints.report(build, folder)
 
     print("Word count, millions of words a second: median (range)")
-    print(f"  Gale, every line acked     {spread(gale, 1e6)}")
+    print(f"  Gale, exactly-once         {spread(exact, 1e6)}")
+    print(f"  Gale, every line acked     {spread(acked, 1e6)}")
+    print(f"  exactly-once / acked       {spread(ratios(exact, acked), 1)}")
     if flink:
         print(f"  Flink, checkpoints on      {spread(flink, 1e6)}")
-        print(f"  Gale / Flink, by round     {spread([g / f for g, f in zip(gale, flink)], 1)}")
+        print(f"  exactly-once / Flink       {spread(ratios(exact, flink), 1)}")
+        print(f"  acked / Flink              {spread(ratios(acked, flink), 1)}")
     rate = statistics.median(run["per_second"] for run in latencies)
     print(f"Emit to ack over two hops at {rate:,.0f} tuples a second, milliseconds: median (range)")
     print(f"  median                     {spread([run['p50_us'] for run in latencies], 1e3)}")

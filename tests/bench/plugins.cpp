@@ -6,6 +6,9 @@
 #include <iterator>
 #include <sstream>
 
+#include "checkpoints.hpp"
+#include "own_count.hpp"
+
 namespace {
 
 using gale::Duration;
@@ -37,7 +40,7 @@ class Period {
 class Corpus : public gale::Spout {
  public:
   static void describe(gale::Description& d) {
-    d.output({"line"}).stream("result", {"per_second", "words"});
+    d.output({"line"}).stream("result", {"per_second", "words"}).position("line");
     d.required<std::string>("path", "The text.");
     Period::describe(d);
   }
@@ -48,7 +51,10 @@ class Corpus : public gale::Spout {
       lines_.push_back({line, std::distance(std::istream_iterator<std::string>(words), {})});
     }
     if (lines_.empty()) throw std::invalid_argument("the text cannot be read, or is empty");
+    for (const gale::Data& saved : gale::saved_positions(c)) at_ = saved.integer() % lines_.size();
   }
+
+  [[nodiscard]] gale::Data position() const { return at_; }
 
   Next next(gale::SpoutOutput& out) {
     if (at_ % 1024 == 0) {
@@ -147,10 +153,12 @@ class Identity : public gale::Bolt {
 
 class Drop : public gale::Bolt {
  public:
+  static void describe(gale::Description& d) { d.idempotent(); }
   static void execute(const gale::Tuple& /*in*/, gale::Output& /*out*/) {}
 };
 
 }  // namespace
 
 GALE_PLUGIN(gale::spout<Corpus>("corpus"), gale::spout<Paced>("paced"), gale::bolt<Identity>("identity"),
-            gale::bolt<Drop>("drop"))
+            gale::bolt<Drop>("drop"), gale::bolt<bench::OwnCount>("own_count"),
+            gale::spout<bench::Keys>("keys"), gale::bolt<bench::Slow>("slow"))

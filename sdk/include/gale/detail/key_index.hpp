@@ -21,8 +21,6 @@ class KeyIndex {
     }
   }
 
-  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[home_of(hash)]); }
-
   void add(std::uint32_t hash, std::uint32_t number) {
     // A small index is kept emptier, since there a collision costs more than the memory does.
     const std::size_t eighths = slots_.size() < (1U << 20U) ? 3 : 6;
