@@ -31,7 +31,7 @@ ChainReader::ChainReader(const Archive& archive, const ComponentRecord* saved, c
   };
   version_ = old->version;
 
-  const bool keyed = state.kind == StateKind::keyed;
+  const bool keyed = state.is_by_key();
   const bool shared_alike = saved->tasks.size() == tasks_ && (!keyed || saved->partition == heir.partition);
   if (shared_alike && version_ == state.version) own_chain_ = chain_of(rank_);
   if (keyed && !shared_alike && !heir.partition.empty()) partition_ = heir.partition;

@@ -18,7 +18,8 @@ struct Heir {
   /// Whether what an old task kept for itself comes to this one.
   [[nodiscard]] bool succeeds(std::size_t old_rank) const { return old_rank % component.tasks == rank; }
   [[nodiscard]] std::uint32_t key_width(const topology::StatePlan& state) const {
-    return state.kind == topology::StateKind::keyed ? static_cast<std::uint32_t>(component.key.size()) : 1;
+    const auto fields = static_cast<std::uint32_t>(state.is_by_key() ? component.key.size() : 0);
+    return state.kind == topology::StateKind::keyed ? fields : fields + 1;
   }
 };
 

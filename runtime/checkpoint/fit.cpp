@@ -19,7 +19,7 @@ std::string misfit_of(const ComponentRecord& saved, const StatePlan& old, const 
     return fmt::format("would be dropped, since the plugin '{}' does not keep it", component->plugin.name);
   if (state->kind != old.kind)
     return fmt::format("was of the kind '{}', and is now '{}'", name_of(old.kind), name_of(state->kind));
-  if (old.kind == StateKind::keyed && saved.key != component->key) {
+  if (old.is_by_key() && saved.key != component->key) {
     return fmt::format("is by the key [{}], which is now [{}]", fmt::join(saved.key, ", "),
                        fmt::join(component->key, ", "));
   }

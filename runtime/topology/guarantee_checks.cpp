@@ -15,7 +15,7 @@ void check_states(const ComponentPlan& component, Line line, Diagnostics& diagno
       diagnostics.error(line,
                         "the plugin of {} cannot keep {}: a spout has one position, and a bolt has state",
                         quote(component.id), quote(state.name));
-    } else if (state.kind == StateKind::keyed && component.key.empty() && component.tasks > 1) {
+    } else if (state.is_by_key() && component.key.empty() && component.tasks > 1) {
       diagnostics.error(line, "bolt {} has the keyed state {} but no key, so its {} tasks would split it",
                         quote(component.id), quote(state.name), component.tasks);
     }

@@ -11,7 +11,7 @@ std::string_view name_of(Guarantee guarantee) {
 }
 
 std::string_view name_of(StateKind kind) {
-  static constexpr std::array names{"keyed", "task", "position"};
+  static constexpr std::array names{"keyed", "slotted", "task", "position"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -30,7 +30,7 @@ enum class GroupingType : std::uint8_t {
   custom
 };
 
-enum class StateKind : std::uint8_t { keyed, task, position };
+enum class StateKind : std::uint8_t { keyed, slotted, task, position };
 
 /// As topology files spell them: "at-least-once", "local_or_shuffle".
 std::string_view name_of(Guarantee guarantee);
@@ -58,6 +58,7 @@ struct StatePlan {
   bool migrates = false;
   bool merges = false;
 
+  [[nodiscard]] bool is_by_key() const { return kind == StateKind::keyed || kind == StateKind::slotted; }
   bool operator==(const StatePlan&) const = default;
 };
 

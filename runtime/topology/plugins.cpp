@@ -71,7 +71,7 @@ std::string format_minimum(const OptionSpec& option) {
 
 StatePlan read_state(Value state) {
   const std::string name(state["name"].text());
-  constexpr std::array kinds{StateKind::keyed, StateKind::task, StateKind::position};
+  constexpr std::array kinds{StateKind::keyed, StateKind::slotted, StateKind::task, StateKind::position};
   const auto* const kind =
       std::ranges::find_if(kinds, [&](StateKind known) { return state["kind"] == name_of(known); });
   if (kind == kinds.end()) throw Error("the state {} is of an unknown kind", quote(name));

@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 typedef struct gale_entry {
-  const gale_value* key;   /* the key's fields; for a task's state or a position, the task's rank */
+  const gale_value* key;   /* the key's fields, then any slot; for a task's state or a position, its rank */
   const gale_value* value; /* null if the entry was removed */
   int64_t written;         /* epoch milliseconds, for a time to live; else 0 */
   uint32_t version;        /* that the state had when this was saved; `put` ignores it */

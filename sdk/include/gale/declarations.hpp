@@ -25,6 +25,12 @@ class TypedDeclaration : public Declaration {
     return static_cast<Self&>(*this);
   }
 
+  /// Says how options shape the state, so that a change in them is refused as a change of type is.
+  Self& meaning(const std::string& text) {
+    meaning_ = " for " + text;
+    return static_cast<Self&>(*this);
+  }
+
   [[nodiscard]] T read(std::uint32_t saved_version, Value value) const {
     if (saved_version == version_) return Codec<T>::read(value);
     try {
@@ -38,7 +44,7 @@ class TypedDeclaration : public Declaration {
   [[nodiscard]] Data to_data() const override {
     return Data::map({{"name", name()},
                       {"kind", kind_},
-                      {"type", Codec<T>::name()},
+                      {"type", Codec<T>::name() + meaning_},
                       {"version", version_},
                       {"migrates", migrate_ != nullptr},
                       {"merges", merges()}});
@@ -48,6 +54,7 @@ class TypedDeclaration : public Declaration {
   [[nodiscard]] virtual bool merges() const { return false; }
 
   const char* kind_;
+  std::string meaning_;
   std::uint32_t version_ = 1;
   std::function<T(std::uint32_t, Value)> migrate_;
 };
@@ -73,6 +80,17 @@ class KeyedDeclaration : public detail::TypedDeclaration<T, KeyedDeclaration<T>>
  private:
   Millis lifetime_ = 0;
 };
+
+namespace detail {
+
+template <class T>
+class SlottedDeclaration : public KeyedDeclaration<T> {
+ public:
+  explicit SlottedDeclaration(std::string name) : KeyedDeclaration<T>(std::move(name), "slotted") {}
+  [[nodiscard]] std::unique_ptr<Store> open(const Context& context, std::uint32_t index) const override;
+};
+
+}  // namespace detail
 
 template <class T>
 class TaskDeclaration : public detail::TypedDeclaration<T, TaskDeclaration<T>> {

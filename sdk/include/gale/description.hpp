@@ -65,9 +65,11 @@ class Shape {
     return *this;
   }
 
-  /// Managed state for each key, and for each task. See state.hpp.
+  /// Managed state for each key, for each slot of each key, and for each task. See state.hpp.
   template <class T>
   KeyedDeclaration<T>& state(std::string name);
+  template <class T>
+  KeyedDeclaration<T>& slotted_state(std::string name);
   template <class T>
   TaskDeclaration<T>& task_state(std::string name);
   /// See timers.hpp.

@@ -41,6 +41,10 @@ class KeyView {
     return static_cast<std::uint32_t>((fold(is_viewed() ? 0 : low_, high_) * golden) >> 32U);
   }
 
+  [[nodiscard]] std::uint32_t hash_with(std::int64_t slot) const {
+    return static_cast<std::uint32_t>((fold(slot, fold(is_viewed() ? 0 : low_, high_)) * golden) >> 32U);
+  }
+
   friend bool operator==(const KeyView& a, const KeyView& b) {
     if (((a.low_ ^ b.low_) | (a.high_ ^ b.high_)) == 0) [[likely]]
       return true;

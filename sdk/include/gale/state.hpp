@@ -19,8 +19,8 @@ concept HasKey = std::same_as<T, Tuple> || std::same_as<T, Key>;
 
 namespace detail {
 
-template <class T>
-KeyView key_in(Table<T>& table, const HasKey auto& of) {
+template <class T, class Slot>
+KeyView key_in(Table<T, Slot>& table, const HasKey auto& of) {
   if constexpr (std::same_as<decltype(of), const Tuple&>)
     return table.key_of(of);
   else
@@ -68,6 +68,38 @@ class Keyed {
   detail::Table<T>* table_;
 };
 
+/// Any number of Ts for each key, by an integer such as a time. Each is changed and saved by itself.
+/// The members are those of Keyed.
+template <class T>
+class Slotted {
+ public:
+  Slotted(const Context& context, const std::string& name)
+      : table_(&detail::Stores::require<detail::Table<T, std::int64_t>>(
+            context, name, "slotted_state<" + detail::Codec<T>::name() + ">(\"" + name + "\")")) {}
+
+  T& at(const HasKey auto& of, std::int64_t slot) {
+    return table_->change(detail::key_in(*table_, of), slot).value;
+  }
+  [[nodiscard]] const T* find(const HasKey auto& of, std::int64_t slot) const {
+    return table_->find(detail::key_in(*table_, of), slot);
+  }
+  template <class Item>
+  void append(const HasKey auto& of, std::int64_t slot, Item&& item) {
+    table_->append(detail::key_in(*table_, of), std::forward<Item>(item), slot);
+  }
+  void erase(const HasKey auto& of, std::int64_t slot) { table_->erase(detail::key_in(*table_, of), slot); }
+  [[nodiscard]] Key key_of(const Tuple& in) const { return Key(table_->key_of(in)); }
+
+  /// Calls `visit(const Key&, std::int64_t slot, const T&)`.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    table_->for_each([&](const auto& entry) { visit(entry.key, entry.slot, entry.value); });
+  }
+
+ private:
+  detail::Table<T, std::int64_t>* table_;
+};
+
 /// One T for the task. It starts as T{}.
 template <class T>
 class PerTask {
@@ -87,6 +119,17 @@ class PerTask {
 template <class T>
 KeyedDeclaration<T>& Shape::state(std::string name) {
   return declare_state(std::make_shared<KeyedDeclaration<T>>(std::move(name), "keyed"));
+}
+
+template <class T>
+KeyedDeclaration<T>& Shape::slotted_state(std::string name) {
+  return declare_state(std::make_shared<detail::SlottedDeclaration<T>>(std::move(name)));
+}
+
+template <class T>
+std::unique_ptr<detail::Store> detail::SlottedDeclaration<T>::open(const Context& context,
+                                                                   std::uint32_t index) const {
+  return std::make_unique<Table<T, std::int64_t>>(context, index, *this);
 }
 
 template <class T>

@@ -13,30 +13,19 @@
 namespace gale {
 namespace detail {
 
-/// The table has each key's times in order. The heap has them all, and also some that were cancelled.
-class TimerTable final : public Table<std::vector<Millis>> {
+/// The table has a slot for each timer. The heap has them all in order, and also some that were cancelled.
+class TimerTable final : public Table<bool, Millis> {
  public:
-  TimerTable(const Context& context, std::uint32_t index,
-             const KeyedDeclaration<std::vector<Millis>>& declared)
+  TimerTable(const Context& context, std::uint32_t index, const KeyedDeclaration<bool>& declared)
       : Table(context, index, declared) {
     rebuild_heap();
   }
 
   void set(const KeyView& key, Millis time) {
-    if (has(find(key), time)) return;
-    Entry& entry = change(key);
-    entry.value.insert(std::ranges::upper_bound(entry.value, time), time);
-    push({time, &entry});
+    if (find(key, time) == nullptr) push({time, &change(key, time)});
   }
 
-  void cancel(const KeyView& key, Millis time) {
-    const std::vector<Millis>* times = find(key);
-    if (!has(times, time)) return;
-    if (times->size() == 1)
-      erase(key);
-    else
-      std::erase(change(key).value, time);
-  }
+  void cancel(const KeyView& key, Millis time) { erase(key, time); }
 
   [[nodiscard]] Millis latest() const {
     return heap_.empty() ? 0 : std::ranges::max(heap_, {}, &Due::time).time;
@@ -49,7 +38,7 @@ class TimerTable final : public Table<std::vector<Millis>> {
       std::ranges::pop_heap(heap_, std::greater(), &Due::time);
       const Due due = heap_.back();
       heap_.pop_back();
-      if (!has(&due.entry->value, due.time)) continue;
+      if (!is_live(*due.entry) || due.entry->slot != due.time) continue;
       cancel(due.entry->key, due.time);
       try {
         fire(due.entry->key, due.time);
@@ -82,10 +71,6 @@ class TimerTable final : public Table<std::vector<Millis>> {
   };
   static constexpr Millis no_time = std::numeric_limits<Millis>::max();
 
-  static bool has(const std::vector<Millis>* times, Millis time) {
-    return times != nullptr && std::ranges::binary_search(*times, time);
-  }
-
   void push(Due due) {
     heap_.push_back(due);
     std::ranges::push_heap(heap_, std::greater(), &Due::time);
@@ -93,9 +78,7 @@ class TimerTable final : public Table<std::vector<Millis>> {
 
   void rebuild_heap() {
     heap_.clear();
-    for_each([&](const Entry& entry) {
-      for (const Millis time : entry.value) push({time, &entry});
-    });
+    for_each([&](const Entry& entry) { push({entry.slot, &entry}); });
     rebuild_at_ = (2 * heap_.size()) + 1024;
   }
 
@@ -104,9 +87,9 @@ class TimerTable final : public Table<std::vector<Millis>> {
   Millis alarm_for_ = no_time;
 };
 
-class TimersDeclaration final : public KeyedDeclaration<std::vector<Millis>> {
+class TimersDeclaration final : public SlottedDeclaration<bool> {
  public:
-  TimersDeclaration() : KeyedDeclaration("timers", "keyed") {}
+  TimersDeclaration() : SlottedDeclaration("timers") {}
   [[nodiscard]] std::unique_ptr<Store> open(const Context& context, std::uint32_t index) const override {
     return std::make_unique<TimerTable>(context, index, *this);
   }

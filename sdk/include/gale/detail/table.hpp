@@ -14,11 +14,17 @@
 
 namespace gale::detail {
 
-template <class T>
+/// Stands in for the slot of a state that has one value for a key.
+struct NoSlot {
+  bool operator==(const NoSlot&) const = default;
+};
+
+template <class T, class Slot = NoSlot>
 class Table : public Store {
  public:
   struct Entry {
     Key key;
+    [[no_unique_address]] Slot slot{};
     std::uint64_t marks = 0;  ///< The flags, and above them the time of writing if there is a time to live.
     T value{};
   };
@@ -26,7 +32,7 @@ class Table : public Store {
   Table(const Context& context, std::uint32_t index, const KeyedDeclaration<T>& declared)
       : Store(context, index), lifetime_(declared.lifetime()) {
     for (const std::string& name : context.facts()["key"].texts()) fields_.push_back(context.field(name));
-    key_values_.resize(fields_.size());
+    key_values_.resize(fields_.size() + 1);
     read_clock();
     for_each_saved([&](const gale_entry& stored) { restore(stored, declared); });
   }
@@ -36,18 +42,18 @@ class Table : public Store {
     if (fields_.size() == 1) [[likely]]
       return KeyView({&in[fields_.front()], 1});
     for (std::size_t i = 0; i < fields_.size(); ++i) key_values_[i] = in[fields_[i]];
-    return KeyView(key_values_);
+    return KeyView(Values(key_values_).first(fields_.size()));
   }
 
-  const T* find(const KeyView& key) {
-    const Entry* entry = locate(key);
+  const T* find(const KeyView& key, Slot slot = {}) {
+    const Entry* entry = locate(key, slot);
     return entry != nullptr && is_live(*entry) ? &entry->value : nullptr;
   }
 
-  Entry& change(const KeyView& key) {
-    Entry* entry = locate(key);
+  Entry& change(const KeyView& key, Slot slot = {}) {
+    Entry* entry = locate(key, slot);
     if (entry == nullptr) [[unlikely]]
-      entry = &add(key);
+      entry = &add(key, slot);
     undo_.push_back({entry, entry->marks, row(), false, entry->value});
     if ((entry->marks | saved) != written_now_) [[unlikely]]
       mark_written(*entry);
@@ -56,10 +62,10 @@ class Table : public Store {
 
   /// Unlike `change`, it takes no copy of the list.
   template <class Item>
-  void append(const KeyView& key, Item&& item) {
-    Entry* entry = locate(key);
+  void append(const KeyView& key, Item&& item, Slot slot = {}) {
+    Entry* entry = locate(key, slot);
     if (entry == nullptr || !is_live(*entry)) {
-      change(key).value.push_back(std::forward<Item>(item));
+      change(key, slot).value.push_back(std::forward<Item>(item));
       return;
     }
     entry->value.push_back(std::forward<Item>(item));
@@ -67,8 +73,8 @@ class Table : public Store {
     mark_written(*entry);
   }
 
-  void erase(const KeyView& key) {
-    Entry* entry = locate(key);
+  void erase(const KeyView& key, Slot slot = {}) {
+    Entry* entry = locate(key, slot);
     if (entry == nullptr || (entry->marks & live) == 0) return;
     undo_.push_back({entry, entry->marks, row(), false, std::move(entry->value)});
     remove(*entry);
@@ -125,6 +131,7 @@ class Table : public Store {
   }
 
  private:
+  static constexpr bool has_slots = !std::same_as<Slot, NoSlot>;
   static constexpr std::uint64_t live = 1;
   static constexpr std::uint64_t changed = 2;  ///< Since the last save, by an attempt that stood.
   static constexpr std::uint64_t listed = 4;
@@ -141,6 +148,12 @@ class Table : public Store {
     T value;
   };
 
+  static std::uint32_t hash_of(const KeyView& key, Slot slot) {
+    if constexpr (has_slots)
+      return key.hash_with(slot);
+    else
+      return key.hash();
+  }
   static Millis written_at(const Entry& entry) { return static_cast<Millis>(entry.marks >> flag_bits); }
   Entry& at(std::uint32_t number) { return chunks_[number / chunk_size][number % chunk_size]; }
 
@@ -151,15 +164,17 @@ class Table : public Store {
     written_now_ = (static_cast<std::uint64_t>(now) << flag_bits) | live | changed | listed | saved;
   }
 
-  std::uint32_t number_of(const KeyView& key) {
-    return index_.find(key.hash(), [&](std::uint32_t number) { return at(number).key == key; });
+  std::uint32_t number_of(const KeyView& key, Slot slot) {
+    return index_.find(hash_of(key, slot), [&](std::uint32_t number) {
+      return at(number).key == key && at(number).slot == slot;
+    });
   }
-  Entry* locate(const KeyView& key) {
-    const std::uint32_t number = number_of(key);
+  Entry* locate(const KeyView& key, Slot slot) {
+    const std::uint32_t number = number_of(key, slot);
     return number != KeyIndex::none ? &at(number) : nullptr;
   }
 
-  [[gnu::noinline]] Entry& add(KeyView key) {
+  [[gnu::noinline]] Entry& add(KeyView key, Slot slot) {
     if (free_.empty()) {
       if (count_ == KeyIndex::none - 1) throw Fatal("a state has more keys than one task can hold");
       if (count_ % chunk_size == 0) chunks_.emplace_back().reserve(chunk_size);
@@ -168,14 +183,15 @@ class Table : public Store {
     }
     Entry& entry = at(free_.back());
     entry.key = Key(key);
-    index_.add(key.hash(), free_.back());
+    entry.slot = slot;
+    index_.add(hash_of(key, slot), free_.back());
     free_.pop_back();
     return entry;
   }
 
   void release(Entry& entry) {
-    free_.push_back(number_of(entry.key));
-    index_.remove(entry.key.hash(), free_.back());
+    free_.push_back(number_of(entry.key, entry.slot));
+    index_.remove(hash_of(entry.key, entry.slot), free_.back());
     entry = {};
   }
 
@@ -217,18 +233,21 @@ class Table : public Store {
   }
 
   void put_entry(const Entry& entry) {
-    for (std::size_t i = 0; i < key_values_.size(); ++i) key_values_[i] = entry.key[i];
+    for (std::size_t i = 0; i < fields_.size(); ++i) key_values_[i] = entry.key[i];
+    if constexpr (has_slots) key_values_.back() = entry.slot;
     put(key_values_.data(), (entry.marks & live) != 0 ? &entry.value : nullptr, written_at(entry));
   }
 
   void restore(const gale_entry& stored, const KeyedDeclaration<T>& declared) {
     const KeyView key({static_cast<const Value*>(stored.key), fields_.size()});
-    Entry* entry = locate(key);
+    Slot slot{};
+    if constexpr (has_slots) slot = Value(stored.key[fields_.size()]).integer();
+    Entry* entry = locate(key, slot);
     if (stored.value == nullptr) {
       if (entry != nullptr) release(*entry);
       return;
     }
-    if (entry == nullptr) entry = &add(key);
+    if (entry == nullptr) entry = &add(key, slot);
     entry->value = declared.read(stored.version, *stored.value);
     // What was saved with no time to live starts it now.
     const std::uint64_t written =
@@ -241,7 +260,7 @@ class Table : public Store {
   std::vector<Undo> undo_;
   std::uint64_t written_now_ = live | changed | listed | saved;
   std::vector<Field> fields_;
-  std::vector<Value> key_values_;
+  std::vector<Value> key_values_;  ///< With room for a slot.
   std::vector<Entry*> listed_;
   std::vector<std::uint32_t> free_;
   std::uint32_t count_ = 0;
