@@ -33,12 +33,16 @@ Coordinator::Coordinator(const Surroundings& around, std::shared_ptr<const contr
       directive_(std::move(directive)),
       committed_(directive_->checkpoint.epoch),
       contributions_(around.layout.executors().size()),
+      watermarks_of_epoch_(around.layout.plan().components.size()),
       interval_(around.layout.plan().checkpoint_interval) {
   if (directive_->restarts > 0) interval_ = std::min(interval_, first_interval_after_recovery);
   in_background([this, keeping = around.keeping, last = directive_->checkpoint]() -> Sequel {
     kit::failure_point("recover");
     if (!last.published) keeping.archive.publish_letters(last, keeping.letters);
-    return [this, manifest = keeping.archive.manifest(last)] { latest_manifest_ = manifest; };
+    return [this, manifest = keeping.archive.manifest(last)] {
+      latest_manifest_ = manifest;
+      watermarks_ = std::make_unique<Watermarks>(around_.layout, *manifest);
+    };
   });
 }
 
@@ -66,6 +70,10 @@ void Coordinator::deliver(const wire::Frame& frame) {
     complete_ &= note.ending == wire::Ending::complete;
   } else if (note.type == Note::Type::copied) {
     if (++copied_ == contributions_.size()) resume();
+  } else if (note.type != Note::Type::stored) {
+    watermarks_->take(wire::header_of(frame.bytes).from, note, body);
+    for (const std::uint32_t bolt : watermarks_->take_ready())
+      tell(bolt, {.type = Note::Type::watermark, .time = watermarks_->of(bolt)});
   } else {
     contributions_.at(wire::header_of(frame.bytes).from) = checkpoint::Contribution::unpack(body.rest());
     if (++stored_ == contributions_.size()) prepare();
@@ -96,7 +104,8 @@ Time Coordinator::begin_when_due() {
     return is_idle ? next_begin_ : never;
   }
   begun_at_ = now;
-  tell({Note::Type::begin, ending_, ++begun_}, true);
+  watermarks_->begin(now - std::min(resumed_at_, now), ending_, directive_->spouts_rest());
+  tell_all({Note::Type::begin, ending_, ++begun_}, true);
   kit::failure_point("begin");
   return never;
 }
@@ -104,11 +113,15 @@ Time Coordinator::begin_when_due() {
 void Coordinator::resume() {
   const Time now = around_.clock.now();
   copied_ = 0;
+  resumed_at_ = now;
+  // The next epoch may move them before this one is written.
+  for (std::uint32_t i = 0; i < watermarks_of_epoch_.size(); ++i)
+    watermarks_of_epoch_[i] = watermarks_->of(i);
   pause_ = now - begun_at_;
   interval_ = std::min(2 * interval_, around_.layout.plan().checkpoint_interval);
   next_begin_ = now + interval_;
   kit::failure_point("resume");
-  tell({Note::Type::resume, ending_, ++resumed_});
+  tell_all({Note::Type::resume, ending_, ++resumed_});
 }
 
 Manifest Coordinator::assemble() {
@@ -118,6 +131,7 @@ Manifest Coordinator::assemble() {
     const topology::ComponentPlan& component = plan.components[index];
     checkpoint::ComponentRecord record{component.id, component.key, partition_of(plan, index),
                                        component.states};
+    record.watermark = watermarks_of_epoch_[index];
     bool has_output = false;
     for (const std::uint32_t executor : around_.layout.executors_of(index)) {
       checkpoint::Contribution given = std::move(contributions_[executor]);
@@ -168,13 +182,17 @@ void Coordinator::publish() {
   });
 }
 
-void Coordinator::announce_commit() { tell({Note::Type::committed, wire::Ending::none, ++committed_}); }
+void Coordinator::announce_commit() { tell_all({Note::Type::committed, wire::Ending::none, ++committed_}); }
 
-void Coordinator::tell(Note note, bool only_spouts) const {
-  for (std::uint32_t executor = 0; executor < contributions_.size(); ++executor) {
-    if (only_spouts &&
-        !around_.layout.plan().components[around_.layout.executors()[executor].component].spout)
-      continue;
+void Coordinator::tell_all(const Note& note, bool only_spouts) const {
+  const auto& components = around_.layout.plan().components;
+  for (std::uint32_t component = 0; component < components.size(); ++component) {
+    if (!only_spouts || components[component].spout) tell(component, note);
+  }
+}
+
+void Coordinator::tell(std::uint32_t component, const Note& note) const {
+  for (const std::uint32_t executor : around_.layout.executors_of(component)) {
     wire::Buffer frame = wire::start_frame(
         {.kind = wire::Kind::epoch, .incarnation = directive_->incarnation, .to = executor});
     frame.put(note);

@@ -15,6 +15,7 @@
 #include <memory>
 #include <mutex>
 
+#include "acker/watermarks.hpp"
 #include "checkpoint/archive.hpp"
 #include "control/directive.hpp"
 #include "control/report.hpp"
@@ -61,7 +62,8 @@ class Coordinator {
   void prepare();
   void publish();
   void announce_commit();
-  void tell(Note note, bool only_spouts = false) const;
+  void tell_all(const Note& note, bool only_spouts = false) const;
+  void tell(std::uint32_t component, const Note& note) const;
 
   const Surroundings& around_;
   std::shared_ptr<const control::Directive> directive_;
@@ -70,6 +72,7 @@ class Coordinator {
   control::Checkpoint prepared_;
   bool awaits_nimbus_ = false;
   std::string fatal_;
+  std::unique_ptr<Watermarks> watermarks_;
 
   // The latest epoch to have come this far:
   std::uint64_t committed_;
@@ -81,12 +84,14 @@ class Coordinator {
   std::size_t copied_ = 0;
   std::size_t stored_ = 0;
   std::vector<checkpoint::Contribution> contributions_;  ///< By executor.
+  std::vector<Millis> watermarks_of_epoch_;              ///< By component.
   std::size_t done_ = 0;
   bool complete_ = true;
 
   Duration interval_;
   Time next_begin_ = never;
   Time begun_at_;
+  Time resumed_at_ = never;
   Duration pause_{0};
 };
 

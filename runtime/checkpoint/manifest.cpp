@@ -55,14 +55,18 @@ Data component_data(const ComponentRecord& component) {
                     {"key", Data::list_of(component.key)},
                     {"partition", list_from(component.partition, [](std::uint32_t at) { return Data(at); })},
                     {"states", list_from(component.states, topology::state_facts)},
-                    {"tasks", list_from(component.tasks, task_data)}});
+                    {"tasks", list_from(component.tasks, task_data)},
+                    {"watermark", component.watermark}});
 }
 
 ComponentRecord read_component(Value component) {
   return {
-      std::string(component["id"].text()), component["key"].texts(),
+      std::string(component["id"].text()),
+      component["key"].texts(),
       vector_from(component["partition"], [](Value at) { return static_cast<std::uint32_t>(at.integer()); }),
-      vector_from(component["states"], topology::read_state), vector_from(component["tasks"], read_task)};
+      vector_from(component["states"], topology::read_state),
+      vector_from(component["tasks"], read_task),
+      component["watermark"].is_null() ? before_all_time : component["watermark"].integer()};
 }
 
 std::string pack_pair(const Data& first, const Data& second) {

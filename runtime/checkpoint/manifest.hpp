@@ -35,6 +35,7 @@ struct ComponentRecord {
   std::vector<std::uint32_t> partition;  ///< See topology::partition_of.
   std::vector<topology::StatePlan> states;
   std::vector<TaskRecord> tasks;
+  Millis watermark = before_all_time;
 
   bool operator==(const ComponentRecord&) const = default;
 };

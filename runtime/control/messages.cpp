@@ -21,16 +21,19 @@ struct nlohmann::adl_serializer<gale::Duration> {
   }
 };
 
-#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+// A member that an earlier release did not write keeps its default.
+#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
 namespace gale::topology {
 
 GALE_RECORD(PluginUse, name, file, options, secret_options)
 GALE_RECORD(StreamPlan, name, fields)
 GALE_RECORD(StatePlan, name, kind, type, version, migrates, merges)
+GALE_RECORD(TimePlan, is_kept, fields, lateness, idle)
 GALE_RECORD(ComponentPlan, id, spout, plugin, config, executors, tasks, first_task, streams, tick,
-            max_pending, key, states, accumulates, commits, cannot_commit, cannot_rewind)
-GALE_RECORD(Edge, from, stream, to, grouping, key, custom)
+            max_pending, key, states, time, needs_one_task, accumulates, commits, cannot_commit,
+            cannot_rewind)
+GALE_RECORD(Edge, from, stream, to, grouping, key, custom, time)
 GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoint_interval, max_attempts,
             max_dead_letters, state_limit_mb, checkpoint_folder, components, edges)
 

@@ -26,6 +26,8 @@ bool BoltExecutor::close_epoch() {
     if (flush_once()) return true;
     const bool is_last = marker->ending != wire::Ending::none;
     if (!is_quiet() || (is_last && !replays_.empty() && !concluded_)) return false;
+    if (const TimeStep step = step_time(marker->ending); step != TimeStep::done)
+      return step == TimeStep::moved;
     if (is_last && !std::exchange(concluded_, true)) {
       conclude(marker->ending == wire::Ending::complete);
       return true;
@@ -37,6 +39,7 @@ bool BoltExecutor::close_epoch() {
   // One that has ended saved its tasks then.
   unsaved_tasks_ = has_ended() ? 0 : tasks().size();
   seals_when_saved_ = true;
+  time_stage_ = TimeStage::open;
   return save_tasks();
 }
 
@@ -54,13 +57,20 @@ bool BoltExecutor::save_tasks() {
 }
 
 bool BoltExecutor::save_without_checkpoint() {
+  if (owes_save_) {
+    if (signals_waiting_) return false;
+    owes_save_ = false;
+    unsaved_tasks_ = tasks().size();
+    return save_tasks();
+  }
   if (is_resumable() || !component().keeps_state()) return false;
   if (next_save_ == never) next_save_ = now() + plan().checkpoint_interval;
   step_by(next_save_);
   if (now() < next_save_) return false;
   next_save_ = never;
-  unsaved_tasks_ = tasks().size();
-  return save_tasks();
+  if (component().time.is_kept) set_watermark(clock().wall_time());
+  owes_save_ = true;
+  return true;
 }
 
 bool BoltExecutor::take_replays() {

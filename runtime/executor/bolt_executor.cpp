@@ -217,6 +217,8 @@ void BoltExecutor::execute(InputCursor& cursor) {
   pace_.record(done, now() - start);
   drop_holds_from(done);
   const bool traceless = end_attempts(status, done);
+  if (!component().time.fields.empty() && (&cursor != &retry_cursor_ || retry_.replayed.is_null()))
+    note_times(cursor, slice, done);
   ack_executed(cursor, done);
   if (single_rows_ > 0) --single_rows_;
 
@@ -253,6 +255,7 @@ bool BoltExecutor::is_quiet() const {
 }
 
 void BoltExecutor::conclude(bool complete) {
+  for (HostedTask& task : tasks()) task.watermark = complete ? end_of_time : task.watermark;
   // While the spouts rest, a bolt that got nothing has concluded in an earlier process.
   if (!spouts_rest() || total_of(tasks()).executed > 0)
     signal_all(complete ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
@@ -263,10 +266,6 @@ bool BoltExecutor::wind_down() {
   if (flush_once()) return true;
   send_drain();
   if (!is_quiet() || !intake_->empty() || !replays_.empty()) return false;
-  if (std::exchange(owes_last_save_, false)) {
-    unsaved_tasks_ = tasks().size();
-    return true;
-  }
 
   const control::Counts total = total_of(tasks());
   switch (end_->next(total.executed, total.emitted)) {
@@ -274,7 +273,7 @@ bool BoltExecutor::wind_down() {
     case EndOfInput::Action::conclude:
       emitted_before_concluding_ = std::min(emitted_before_concluding_, total.emitted);
       conclude(end_->is_complete());
-      owes_last_save_ = true;
+      owes_save_ = true;
       break;
     case EndOfInput::Action::send_round: outbox().mark(end_->round()); break;
     case EndOfInput::Action::end: end(end_->is_complete()); break;

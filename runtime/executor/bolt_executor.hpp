@@ -2,7 +2,8 @@
 //
 // bolt_executor.cpp has the flow of input and time; bolt_settling.cpp has the host calls and what
 // becomes of an input once the plugin has had it; bolt_attempts.cpp removes the traces of one that
-// failed; bolt_checkpoints.cpp closes epochs, and replays dead letters within them.
+// failed; bolt_checkpoints.cpp closes epochs, and replays dead letters within them;
+// bolt_event_time.cpp moves the watermark.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -66,6 +67,13 @@ class BoltExecutor final : public Executor {
   bool save_tasks();
   bool save_without_checkpoint();
   bool take_replays();
+
+  enum class TimeStage : std::uint8_t { open, asked, firing, done };
+  enum class TimeStep : std::uint8_t { waits, moved, done };
+  void note_times(const InputCursor& cursor, const gale_batch& slice, std::uint32_t rows);
+  /// For when the closing epoch has no more input here, and the tasks are quiet.
+  TimeStep step_time(wire::Ending ending);
+  void set_watermark(Millis watermark);
 
   /// Makes a call other than `execute`. If the plugin's state is undone when it fails, so are its emits.
   template <class Call>
@@ -155,8 +163,16 @@ class BoltExecutor final : public Executor {
   std::size_t unsaved_tasks_ = 0;
   bool seals_when_saved_ = false;
   bool concluded_ = false;  ///< In the last epoch.
-  bool owes_last_save_ = false;
+  bool owes_save_ = false;
   Time next_save_ = never;
+
+  TimeStage time_stage_ = TimeStage::open;
+  absl::flat_hash_map<std::uint64_t, Millis> latest_times_;  ///< In this epoch, by origin.
+  /// A bolt that keeps time is the origin of all that it emits.
+  const wire::Root own_root_ =
+      is_exact() && component().time.is_kept
+          ? wire::numbered_root(wire::origin_of(component().first_task, 0), wire::no_number)
+          : 0;
 
   std::string replay_request_;
   std::deque<KeptInput> replays_;

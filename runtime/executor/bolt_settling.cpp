@@ -34,6 +34,7 @@ inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
     const bool concerns_held = emit.anchor_count > 0 || !held_rows_.empty();
     const std::optional<HeldInputs::Handle> owner = concerns_held ? owner_of(emit, row, anchored_to_row) : 0;
     if (!owner) return;
+    if (own_root_ != 0) roots = {&own_root_, 1};
     outbox().own(*owner);
     if (undoable_) outbox().attempt(row);
     if (anchored_to_row) emitted_row_ = row;
@@ -247,7 +248,7 @@ void BoltExecutor::bury(const KeptInput& input, const std::string& cause, std::u
   letter.identity = identity != 0 ? identity : outbox().fresh_id();
   letter.attempts = attempts != 0 ? attempts : input.attempts + 1;
   letter.replayed = input.replayed;
-  if (is_exact() && input.roots.size() == 1) {
+  if (is_exact() && input.roots.size() == 1 && input.roots.front() % wire::max_numbers != wire::no_number) {
     const wire::Root root = input.roots.front();
     const std::uint64_t ticket = outbox().fresh_id();
     wire::Buffer frame = wire::start_frame({.kind = wire::Kind::locate,

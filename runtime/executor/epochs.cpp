@@ -34,6 +34,8 @@ void Epochs::reset(const control::Directive& directive) {
 void Epochs::accept(const Note& note) {
   if (note.type == Note::Type::begin) {
     close({.type = wire::Marker::Type::checkpoint, .ending = note.ending, .epoch = note.epoch});
+  } else if (note.type == Note::Type::watermark) {
+    watermark_ = note.time;
   } else {
     (note.type == Note::Type::resume ? resumed_ : committed_) = note.epoch;
   }
@@ -59,7 +61,7 @@ void Epochs::seal(std::deque<HostedTask>& tasks) {
     letter_bytes_ = 0;
   }
   kit::failure_point(ending_ == wire::Ending::complete ? "snapshot-last" : "snapshot");
-  services_.outlet.send_to_acker(0, frame_of({Note::Type::copied, ending_, sealed_}));
+  send({Note::Type::copied, ending_, sealed_});
 
   const auto stored = std::make_shared<wire::Buffer>(frame_of({Note::Type::stored, ending_, sealed_}));
   // Also with nothing to write it waits its turn, behind the files of an epoch that was given up.
@@ -83,13 +85,18 @@ void Epochs::add_letter(storage::DeadLetter letter, std::size_t size) {
 void Epochs::send_requests() {
   if (wanted_ <= asked_for_) return;
   asked_for_ = wanted_;
-  services_.outlet.send_to_acker(0, frame_of({Note::Type::hurry, wire::Ending::none, wanted_}));
+  send({Note::Type::hurry, wire::Ending::none, wanted_});
 }
 
 void Epochs::send_done(bool complete) {
   if (std::exchange(done_, true)) return;
-  services_.outlet.send_to_acker(
-      0, frame_of({Note::Type::done, complete ? wire::Ending::complete : wire::Ending::stopped}));
+  send({Note::Type::done, complete ? wire::Ending::complete : wire::Ending::stopped});
+}
+
+void Epochs::send(const Note& note, std::string_view body) const {
+  wire::Buffer frame = frame_of(note);
+  frame.append(body);
+  services_.outlet.send_to_acker(0, std::move(frame));
 }
 
 wire::Buffer Epochs::frame_of(const Note& note) const {

@@ -55,6 +55,10 @@ class Epochs {
   /// The keys of the records whose replay is part of the open epoch.
   Names& replayed() { return letters_.removed; }
 
+  void send(const wire::EpochNote& note, std::string_view body = {}) const;
+  /// The coordinator's answer to `times`, once it has come.
+  std::optional<Millis> take_watermark() { return std::exchange(watermark_, std::nullopt); }
+
   /// The request goes out at the next `send_requests`, which must wait for the links.
   void hurry() { wanted_ = sealed_ + 1; }
   void send_requests();
@@ -81,6 +85,7 @@ class Epochs {
 
   std::optional<wire::Marker> closing_;
   wire::Ending ending_ = wire::Ending::none;
+  std::optional<Millis> watermark_;
   bool done_ = false;
   std::deque<Publication> publications_;
   storage::LetterChanges letters_;

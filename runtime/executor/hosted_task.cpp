@@ -4,12 +4,14 @@
 #include "base/secrets.hpp"
 #include "executor/executor.hpp"
 #include "executor/state_calls.hpp"
+#include "executor/time_calls.hpp"
 
 namespace gale::executor {
 
 HostedTask::HostedTask(Executor& executor, std::uint32_t task_id, std::string task_name)
     : gale_host{sizeof(gale_host)}, owner(executor), id(task_id), name(std::move(task_name)) {
   extension = [](gale_host*, const char* wanted) -> const void* {
+    if (std::string_view(wanted) == GALE_TIME_EXTENSION) return &time_calls;
     return std::string_view(wanted) == GALE_STATE_EXTENSION ? &state_calls : nullptr;
   };
   result = [](gale_host* host, const gale_value* value) { of(host).outcome = Value(*value); };

@@ -14,6 +14,7 @@
 #include "base/clock.hpp"
 #include "checkpoint/task_state.hpp"
 #include "control/report.hpp"
+#include "executor/partitions.hpp"
 #include "metrics/counter.hpp"
 
 namespace gale::executor {
@@ -68,6 +69,9 @@ struct HostedTask : gale_host {
   std::string refusal;
   std::optional<checkpoint::TaskState> state;  ///< Only in a run that takes checkpoints.
   std::string state_fault;
+  Partitions partitions;
+  Millis watermark = before_all_time;
+  Millis hold_back = 0;
 
   // What it should be called for:
   std::atomic<bool> woken = false;

@@ -35,6 +35,17 @@ class InputCursor {
       seek(offset);
     return peek_roots_;
   }
+  [[nodiscard]] std::uint32_t edge() const { return runs_.front().origin.edge; }
+  /// Calls `visit(roots, count)` for each stretch of the next rows that has the same roots.
+  template <class Visit>
+  void for_each_run(std::uint32_t rows, Visit visit) const {
+    std::uint32_t done = done_in_run_;
+    for (auto run = runs_.begin(); rows > 0; ++run) {
+      const std::uint32_t count = std::min(rows, run->rows - std::exchange(done, 0));
+      visit(roots_of(*run), count);
+      rows -= count;
+    }
+  }
   void keep(std::uint32_t offset, KeptInput& kept);
 
   /// Moves on, acking the rows if `acks` is given.

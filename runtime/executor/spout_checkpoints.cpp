@@ -16,6 +16,7 @@ bool SpoutExecutor::close_epoch() {
     }
   }
   position_serial_.reset();
+  if (has_event_time_) report_partitions();
   seal_epoch();
   return true;
 }
@@ -31,6 +32,17 @@ void SpoutExecutor::take_positions() {
     source.ids.seal();
     source.sealed_emits = source.task->counters.emitted.get();
   }
+}
+
+void SpoutExecutor::report_partitions() {
+  wire::Buffer open;
+  for (Source& source : sources_) {
+    HostedTask& task = *source.task;
+    const bool is_current = task.outages == 0 && (std::exchange(source.polled, false) || !task.woken);
+    if (task.created && !source.complete)
+      task.partitions.report(task.id, is_current, source.found_nothing, open);
+  }
+  epochs().send({.type = wire::EpochNote::Type::partitions}, open.view());
 }
 
 bool SpoutExecutor::awaits_trees() {
@@ -58,14 +70,16 @@ void SpoutExecutor::hurry_for(const Source& source) {
   constexpr std::size_t most_ranges = std::size_t{1} << 20U;
   const bool waits_for_acks =
       plugin().settled != nullptr && (source.finished || deactivated_ || !has_room(source));
-  if (source.ids.has_unsealed() && (waits_for_acks || source.ids.ranges() > most_ranges)) epochs().hurry();
+  const bool is_full = source.ids.ranges() > most_ranges || source.ids.size() > wire::max_numbers / 2;
+  if (source.ids.has_unsealed() && (waits_for_acks || is_full)) epochs().hurry();
+  if (has_event_time_ && source.task->partitions.needs_new_epoch()) epochs().hurry();
 }
 
 void SpoutExecutor::answer_locate(const wire::Frame& request) {
   wire::Reader body = wire::body_of(request);
   const auto root = body.get<wire::Root>();
   Source& source = source_of(wire::task_of(root));
-  const std::optional<std::uint64_t> id = source.ids.id_of(wire::number_of(root));
+  const std::optional<std::uint64_t> id = source.ids.id_of(wire::number_of(root, source.ids.next_number()));
   const Data place = id ? locate(source, *id) : Data();
   wire::Buffer answer = wire::start_frame({.kind = wire::Kind::located,
                                            .incarnation = directive().incarnation,

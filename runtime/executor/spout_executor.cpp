@@ -149,6 +149,8 @@ void SpoutExecutor::poll(Source& source) {
   const std::uint64_t emitted = task.counters.emitted.get() - emitted_before;
   source.pace.record(emitted, now() - start);
 
+  source.polled = true;
+  source.found_nothing = status == GALE_WAITING || (status == GALE_OK && emitted == 0 && !task.woken);
   source.finished = status == GALE_FINISHED;
   if (!deactivated_) source.complete = source.finished;
   if (!succeeded(task, status)) {

@@ -55,8 +55,10 @@ class SpoutExecutor final : public Executor {
     std::uint64_t sealed_emits = 0;
     Pace pace;
     std::uint32_t idle_polls = 0;
-    bool finished = false;  ///< What its last poll said.
-    bool complete = false;  ///< It finished without being told to stop.
+    bool polled = false;         ///< In this epoch.
+    bool found_nothing = false;  ///< Its last poll.
+    bool finished = false;       ///< What its last poll said.
+    bool complete = false;       ///< It finished without being told to stop.
   };
 
   void redirect(bool new_incarnation) override;
@@ -83,6 +85,7 @@ class SpoutExecutor final : public Executor {
 
   bool close_epoch();
   void take_positions();
+  void report_partitions();
   bool awaits_trees();
   void hurry_for(const Source& source);
   void answer_locate(const wire::Frame& request);
@@ -109,6 +112,7 @@ class SpoutExecutor final : public Executor {
 
   const std::size_t max_pending_;
   const std::uint32_t first_task_;
+  const bool has_event_time_ = has_event_time(plan());
   std::vector<Source> sources_;
   std::vector<std::uint64_t> telling_;
   std::size_t turn_ = 0;

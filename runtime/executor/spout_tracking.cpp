@@ -76,8 +76,10 @@ inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
 inline void SpoutExecutor::number(Source& source, const gale_emit& emit) {
   const bool has_id = (emit.flags & GALE_EMIT_ID) != 0;
   const bool has_place = has_id && plugin().locate != nullptr;
-  const wire::Root root = wire::numbered_root(source.task->id, source.ids.next_number());
-  router().emit(source.task->id, emit, {&root, has_place ? 1U : 0U});
+  const wire::Root root =
+      wire::numbered_root(wire::origin_of(source.task->id, source.task->partitions.selected()),
+                          has_place ? source.ids.next_number() : wire::no_number);
+  router().emit(source.task->id, emit, {&root, has_place || has_event_time_ ? 1U : 0U});
   source.task->counters.emitted.add();
   if (has_place || (has_id && plugin().settled != nullptr)) source.ids.add(emit.id);
 }

@@ -31,6 +31,9 @@ Data stream_facts(const Plan& plan, std::uint32_t component, std::uint32_t strea
 
 Data context_of(const Plan& plan, const ComponentPlan& component, const Data& options,
                 std::vector<Data> inputs, std::vector<Data> streams) {
+  Names time_fields;
+  while (!component.time.fields.empty() && time_fields.size() < inputs.size())
+    time_fields.push_back(component.time.field_of(time_fields.size()));
   std::vector<Data> states;
   states.reserve(component.states.size());
   for (const StatePlan& state : component.states) states.push_back(state_facts(state));
@@ -45,6 +48,7 @@ Data context_of(const Plan& plan, const ComponentPlan& component, const Data& op
                     {"config", component.config},
                     {"options", options},
                     {"key", Data::list_of(component.key)},
+                    {"time_fields", Data::list_of(time_fields)},
                     {"states", Data::list(std::move(states))},
                     {"inputs", Data::list(std::move(inputs))},
                     {"streams", Data::list(std::move(streams))}});

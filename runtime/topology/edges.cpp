@@ -33,10 +33,18 @@ class Connector {
       std::optional<Edge> edge = trusted_[input.from] ? edge_for(plan_, input, to, fields) : std::nullopt;
       if (!edge && trusted_[input.from]) refuse_stream(input);
       whole = edge && carries(input, *edge, needed, "bolt " + id(to), input.line) && whole;
+      if (edge && !shape.time.fields.empty()) {
+        const std::string& time = shape.time.field_of(&input - component.inputs.data());
+        whole = carries(input, *edge, {time}, "bolt " + id(to), input.line) && whole;
+        edge->time =
+            static_cast<std::uint32_t>(std::ranges::find(fields_of(*edge), time) - fields_of(*edge).begin());
+      }
       if (!input.grouping.sound) continue;
       if (edge && !carries(input, *edge, input.grouping.fields, "the grouping", input.grouping.line))
         continue;
-      if (!shape.key.empty() && plan_.components[to].tasks > 1)
+      if (shape.needs_one_task) {
+        if (edge) send_to_one_task(input, *edge);
+      } else if (!shape.key.empty() && plan_.components[to].tasks > 1)
         check_key(input, to, fields, shape.key, partition);
       if (edge) add(input, std::move(*edge));
     }
@@ -117,6 +125,14 @@ class Connector {
                        "bolt {} keeps state by the key [{}] in {} tasks, and {}; leave 'grouping' out, or "
                        "group every input by the same fields of the key",
                        id(to), listed(key), plan_.components[to].tasks, cause);
+  }
+
+  void send_to_one_task(const Subscription& input, Edge& edge) {
+    if (plan_.components[edge.to].tasks == 1) return;
+    diagnostics_.note(input.line, "bolt {} needs all its input in one task, so its other tasks get none",
+                      id(edge.to));
+    edge.grouping = GroupingType::global;
+    edge.key.clear();
   }
 
   void add(const Subscription& input, Edge edge) {

@@ -15,7 +15,8 @@ void check_states(const ComponentPlan& component, Line line, Diagnostics& diagno
       diagnostics.error(line,
                         "the plugin of {} cannot keep {}: a spout has one position, and a bolt has state",
                         quote(component.id), quote(state.name));
-    } else if (state.is_by_key() && component.key.empty() && component.tasks > 1) {
+    } else if (state.is_by_key() && component.key.empty() && component.tasks > 1 &&
+               !component.needs_one_task) {
       diagnostics.error(line, "bolt {} has the keyed state {} but no key, so its {} tasks would split it",
                         quote(component.id), quote(state.name), component.tasks);
     }
@@ -92,6 +93,14 @@ void settle_guarantee(const Config& config, Draft& draft) {
     check_checkpoints_can_be_taken(stateful != plan.components.end() ? quote(stateful->id) + " keeps state"
                                                                      : "exactly-once was asked for",
                                    draft);
+  }
+  for (std::size_t i = 0; i < plan.components.size() && config.guarantee; ++i) {
+    if (plan.guarantee == Guarantee::exactly_once || plan.components[i].time.fields.empty()) continue;
+    draft.diagnostics.error(
+        draft.components[i].line,
+        "bolt {} goes by event time, which moves with checkpoints, and at-most-once takes none; "
+        "leave 'topology.guarantee' out",
+        quote(plan.components[i].id));
   }
   if (config.guarantee) check_asked_for(config.guarantee->value, draft);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/secrets.hpp"
+#include "topology/scalars.hpp"
 #include "topology/spelling.hpp"
 
 namespace gale::topology {
@@ -30,6 +31,16 @@ std::optional<Data> read_texts(const Setting& setting, const OptionSpec& option)
   return all.size() == items.size() ? std::optional(Data::list_of(all)) : std::nullopt;
 }
 
+std::optional<Data> read_extent(const Setting& setting) {
+  using Stored = gale::detail::OptionType<Extent>;
+  if (const auto count = parse_plain(setting.node().text); count && count->is(GALE_INT))
+    return Stored::store({count->integer(), true});
+  if (const auto duration = parse_duration(setting.node().text))
+    return Stored::store({duration->count(), false});
+  setting.refuse("a duration with a unit, such as 30s or 15m, or a count");
+  return std::nullopt;
+}
+
 std::optional<Data> convert(const Setting& setting, const OptionSpec& option) {
   switch (option.type) {
     case OptionType::string: return as_data(read_text(setting, option));
@@ -38,6 +49,7 @@ std::optional<Data> convert(const Setting& setting, const OptionSpec& option) {
     case OptionType::boolean: return as_data(setting.boolean());
     case OptionType::strings: return read_texts(setting, option);
     case OptionType::any: return setting.any();
+    case OptionType::extent: return read_extent(setting);
     case OptionType::duration: break;
   }
   const std::optional<Duration> duration = setting.duration();

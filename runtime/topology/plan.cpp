@@ -39,6 +39,11 @@ std::vector<std::uint32_t> partition_of(const Plan& plan, std::uint32_t componen
   return places;
 }
 
+bool has_event_time(const Plan& plan) {
+  return std::ranges::any_of(plan.components,
+                             [](const ComponentPlan& bolt) { return !bolt.time.fields.empty(); });
+}
+
 bool is_resumable(const Plan& plan) {
   return plan.guarantee != Guarantee::at_most_once &&
          std::ranges::none_of(plan.components, &ComponentPlan::accumulates);

@@ -62,6 +62,18 @@ struct StatePlan {
   bool operator==(const StatePlan&) const = default;
 };
 
+/// See gale::Shape::event_time.
+struct TimePlan {
+  bool is_kept = false;
+  Names fields;  ///< One for all inputs, or one for each; none for arrival time.
+  Duration lateness{0};
+  Duration idle{0};
+
+  [[nodiscard]] const std::string& field_of(std::size_t input) const {
+    return fields[std::min(input, fields.size() - 1)];
+  }
+};
+
 struct ComponentPlan {
   std::string id;
   bool spout = false;
@@ -76,6 +88,8 @@ struct ComponentPlan {
   // See gale::Shape.
   Names key;
   std::vector<StatePlan> states;  ///< A spout's is its position.
+  TimePlan time;
+  bool needs_one_task = false;
   bool accumulates = false;
   bool commits = false;
   std::string cannot_commit;  ///< Why not; empty if nothing that it does outside can repeat.
@@ -92,6 +106,7 @@ struct Edge {
   GroupingType grouping = GroupingType::shuffle;
   std::vector<std::uint32_t> key;  ///< Positions in the stream; not empty for fields and partial_key.
   PluginUse custom;
+  std::uint32_t time = 0;  ///< The position of the time field, if its bolt has one.
 };
 
 struct Plan {
@@ -119,6 +134,8 @@ Names key_of(const Plan& plan, const Edge& edge);
 
 /// The places in a bolt's key of the fields that choose its task. None if one task has every key.
 std::vector<std::uint32_t> partition_of(const Plan& plan, std::uint32_t component);
+
+bool has_event_time(const Plan& plan);
 
 /// Whether it takes checkpoints.
 bool is_resumable(const Plan& plan);

@@ -11,7 +11,8 @@
 namespace gale::topology {
 namespace {
 
-constexpr std::array option_type_names{"string", "int", "float", "bool", "duration", "strings", "any"};
+constexpr std::array option_type_names{"string",   "int",     "float", "bool",
+                                       "duration", "strings", "any",   "extent"};
 
 // A plugin in C may leave out whatever it has no use for.
 std::string text_or_empty(Value value) { return value.is_null() ? "" : std::string(value.text()); }
@@ -37,6 +38,14 @@ StreamPlan read_stream(Value name, Value fields) {
   }
   require_distinct(stream.fields, fmt::format("in stream {}, the field", quote(stream.name)));
   return stream;
+}
+
+TimePlan read_time(Value time) {
+  const auto duration = [&](std::string_view key, Duration fallback) {
+    return time[key].is_null() ? fallback : std::max(Duration(time[key].integer()), Duration::zero());
+  };
+  return {!time.is_null(), texts_or_empty(time["fields"]), duration("lateness", default_lateness),
+          duration("idle", default_idle)};
 }
 
 OptionSpec read_option_spec(Value facts) {
@@ -95,6 +104,8 @@ Data state_facts(const StatePlan& state) {
 ShapeSpec read_shape(Value shape) {
   ShapeSpec spec{.inputs = texts_or_empty(shape["inputs"]),
                  .key = texts_or_empty(shape["key"]),
+                 .time = read_time(shape["time"]),
+                 .needs_one_task = is_true(shape["needs_one_task"]),
                  .accumulates = is_true(shape["accumulates"]),
                  .commits = is_true(shape["commits"]),
                  .idempotent = is_true(shape["idempotent"]),

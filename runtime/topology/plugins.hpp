@@ -16,7 +16,7 @@ namespace gale::topology {
 
 inline constexpr std::uint32_t max_fields = 10'000;
 
-enum class OptionType : std::uint8_t { string, integer, real, boolean, duration, strings, any };
+enum class OptionType : std::uint8_t { string, integer, real, boolean, duration, strings, any, extent };
 
 /// As descriptions spell them: "int", "spout".
 std::string_view name_of(OptionType type);
@@ -43,6 +43,8 @@ struct ShapeSpec {
   std::vector<StreamPlan> streams;
   Names key;
   std::vector<StatePlan> states;
+  TimePlan time;
+  bool needs_one_task = false;
   bool accumulates = false;
   bool commits = false;
   bool idempotent = false;

@@ -68,6 +68,8 @@ bool plan_component(std::uint32_t index, Draft& draft) {
   planned.streams = shape.streams;
   planned.key = shape.key;
   planned.states = shape.states;
+  planned.time = planned.spout ? TimePlan() : shape.time;
+  planned.needs_one_task = shape.needs_one_task;
   planned.accumulates = shape.accumulates;
   planned.commits = shape.commits;
   const bool is_plain_sink = !planned.spout && shape.streams.empty() && !shape.commits && !shape.idempotent;

@@ -58,11 +58,30 @@ struct EpochNote {
     done,   ///< The sender needs no epoch but the last.
     copied,
     stored,  ///< A packed checkpoint::Contribution follows.
+    // See acker/watermarks.hpp.
+    partitions,  ///< From a spout. An OpenPartition follows for each.
+    times,       ///< From a bolt. A LatestTime follows for each origin that it has heard in this epoch.
+    watermark,   ///< In answer.
+    hold_back,   ///< From a bolt whose timers have fired.
   };
 
   Type type = Type::begin;
   Ending ending = Ending::none;
   std::uint64_t epoch = 0;
+  std::int64_t time = 0;
+};
+
+/// Times are cut off at this, either way, so that no span can make them overflow.
+inline constexpr std::int64_t farthest_time = std::int64_t{1} << 61U;
+
+struct OpenPartition {
+  std::uint64_t origin = 0;
+  std::uint64_t caught_up = 0;
+};
+
+struct LatestTime {
+  std::uint64_t origin = 0;
+  std::int64_t time = 0;
 };
 
 struct Marker {

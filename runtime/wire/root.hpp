@@ -21,9 +21,24 @@ constexpr bool is_last_attempt(Root root) { return (root >> 49U & 1U) != 0; }
 constexpr std::uint32_t slot_of(Root root) { return static_cast<std::uint32_t>(root >> 32U) % max_slots; }
 constexpr std::uint32_t generation_of(Root root) { return static_cast<std::uint32_t>(root); }
 
-/// Under exactly-once nothing is acked, and a root only says which emit of a spout a tuple came of.
-constexpr Root numbered_root(std::uint32_t task, std::uint64_t number) { return Root{task} << 50U | number; }
-constexpr std::uint64_t number_of(Root root) { return root & ((Root{1} << 50U) - 1); }
+// Under exactly-once nothing is acked, and a root only says where a tuple came of. From the top: the task
+// (14 bits) and its partition (20), which are the *origin*, and the last 30 bits of the emit's number.
+inline constexpr std::uint32_t max_partitions = 1U << 20U;
+inline constexpr std::uint64_t max_numbers = 1U << 30U;
+inline constexpr std::uint64_t no_number = max_numbers - 1;
+inline constexpr std::uint64_t unknown_origin = 0;
+
+constexpr std::uint64_t origin_of(std::uint32_t task, std::uint32_t partition) {
+  return (std::uint64_t{task} * max_partitions) + partition;
+}
+constexpr Root numbered_root(std::uint64_t origin, std::uint64_t number) {
+  return (origin * max_numbers) + (number % max_numbers);
+}
+constexpr std::uint64_t origin_of(Root root) { return root / max_numbers; }
+/// `next` is the number of the next emit.
+constexpr std::uint64_t number_of(Root root, std::uint64_t next) {
+  return next - ((next - root) % max_numbers);
+}
 
 /// The roots that a tuple descends from: distinct, and none if it is not tracked.
 using Roots = std::span<const Root>;

@@ -71,7 +71,8 @@ typedef enum gale_signal {
   GALE_SIGNAL_FLUSH,      /* bolts: no more input may come until what is held is settled */
   GALE_SIGNAL_FINISH,     /* bolts: the input is over; repeated if a cycle or recovery brings more */
   GALE_SIGNAL_STOP,       /* bolts: in place of FINISH, when the run stops before its input is over */
-  GALE_SIGNAL_CHECKPOINT  /* bolts: before each snapshot, the last one too */
+  GALE_SIGNAL_CHECKPOINT, /* bolts: before each snapshot, the last one too */
+  GALE_SIGNAL_WATERMARK   /* bolts that keep time: the watermark may have moved */
 } gale_signal;
 
 typedef enum gale_level { GALE_DEBUG, GALE_INFO, GALE_WARNING, GALE_ERROR } gale_level;
@@ -116,7 +117,7 @@ struct gale_host {
   uint32_t row;   /* execute sets it before each row, and on return to the first row not done */
   uint32_t yield; /* when not 0, execute and poll should return after the row in hand */
 
-  /* Optional abilities by name, or null. See abi_checkpoint.h. */
+  /* Optional abilities by name, or null. See abi_checkpoint.h and abi_time.h. */
   const void* (*extension)(gale_host*, const char* id);
   /* The outcome of the running call: a reason, a description, a shape or a place. Copied. */
   void (*result)(gale_host*, const gale_value*);

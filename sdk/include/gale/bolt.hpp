@@ -7,6 +7,7 @@
 #pragma once
 
 #include <gale/detail/adapter.hpp>
+#include <gale/event_time.hpp>
 #include <gale/output.hpp>
 #include <gale/staging.hpp>
 #include <gale/timers.hpp>
@@ -42,6 +43,8 @@ class Bolt : public Component {
   void checkpoint(Output& /*out*/) {}
   /// See timers.hpp.
   void timer(const Key& /*key*/, Millis /*time*/, Output& /*out*/) {}
+  /// See event_time.hpp.
+  void event_timer(const Key& /*key*/, Millis /*time*/, Output& /*out*/) {}
   /// Publishes staged bytes durably, unless that was done before; see staging.hpp. Return false to be
   /// called again after the next `poll`.
   static bool commit(const Commit& /*commit*/) {
@@ -58,7 +61,8 @@ class BoltInstance {
       : host_(host),
         out_(host, context.find_stream("default")),
         stores_(open_stores(context)),
-        timers_(stores_.find<TimerTable>()),
+        timers_(stores_.find<WallTimers>()),
+        event_timers_(stores_.find<EventTimers>()),
         bolt_(construct<T>(Context(host, context.facts(), &stores_))) {
     stores_.end_call();
   }
@@ -99,6 +103,7 @@ class BoltInstance {
       if (signal == GALE_SIGNAL_TICK) bolt_.tick(out_);
       if (signal == GALE_SIGNAL_FLUSH) bolt_.flush(out_);
       if (signal == GALE_SIGNAL_FINISH) return finish();
+      if (signal == GALE_SIGNAL_WATERMARK && !fire_event_timers()) return GALE_WAITING;
       if (signal == GALE_SIGNAL_STOP) bolt_.stop(out_);
       if (signal == GALE_SIGNAL_CHECKPOINT) bolt_.checkpoint(out_);
       return signal == GALE_SIGNAL_FLUSH && bolt_.busy() ? GALE_WAITING : GALE_OK;
@@ -147,19 +152,30 @@ class BoltInstance {
     });
   }
 
-  /// Each counts as a row. Returns false if some are left for the next poll.
-  bool fire_timers(Millis until) {
-    const auto fire = [&](const Key& key, Millis time) { bolt_.timer(key, time, out_); };
-    for (std::uint32_t row = 1; row <= 1024 && !out_.should_yield(); ++row) {
-      at_row(row);
-      if (!timers_->fire_next(until, fire)) return true;
+  /// Each counts as a row. Returns false if some are left, and then asks for a poll.
+  template <class Fire>
+  bool fire_until(TimerTable& timers, Millis until, Fire fire) {
+    for (int fired = 0; fired < 1024 && !out_.should_yield(); ++fired) {
+      at_row(host_->row + 1);
+      if (!timers.fire_next(until, fire)) return true;
     }
     host_->wake(host_);
     return false;
   }
 
+  bool fire_timers(Millis until) {
+    return fire_until(*timers_, until, [&](const Key& key, Millis time) { bolt_.timer(key, time, out_); });
+  }
+
+  bool fire_event_timers() {
+    return event_timers_ == nullptr ||
+           fire_until(*event_timers_, event_timers_->watermark(),
+                      [&](const Key& key, Millis time) { bolt_.event_timer(key, time, out_); });
+  }
+
   /// Timers that are set for later than the last one that was waiting do not fire, or there might be no end.
   gale_status finish() {
+    if (!fire_event_timers()) return GALE_WAITING;
     if (timers_ != nullptr) {
       if (!finishing_until_) finishing_until_ = timers_->latest();
       if (!fire_timers(*finishing_until_)) return GALE_WAITING;
@@ -184,7 +200,8 @@ class BoltInstance {
   gale_host* host_;
   Output out_;
   Stores stores_;
-  TimerTable* timers_;
+  WallTimers* timers_;
+  EventTimers* event_timers_;
   std::optional<Millis> finishing_until_;
   T bolt_;
 };

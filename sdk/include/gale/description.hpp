@@ -15,6 +15,15 @@ namespace gale {
 using Duration = std::chrono::nanoseconds;
 using Names = std::vector<std::string>;
 
+inline constexpr Duration default_lateness = std::chrono::seconds(5);
+inline constexpr Duration default_idle = std::chrono::minutes(1);
+
+/// An option that is either a duration or a count.
+struct Extent {
+  std::int64_t amount = 0;  ///< Nanoseconds, unless it is a count.
+  bool is_count = false;
+};
+
 class Context;
 template <class T>
 class KeyedDeclaration;
@@ -65,6 +74,12 @@ class Shape {
     return *this;
   }
 
+  /// All input must reach one task, so every subscription is `global`.
+  Shape& needs_one_task() {
+    needs_one_task_ = true;
+    return *this;
+  }
+
   /// Managed state for each key, for each slot of each key, and for each task. See state.hpp.
   template <class T>
   KeyedDeclaration<T>& state(std::string name);
@@ -74,6 +89,12 @@ class Shape {
   TaskDeclaration<T>& task_state(std::string name);
   /// See timers.hpp.
   Shape& timers();
+  /// See event_time.hpp. `fields` has the one time field, or one for each input. An input is late only if
+  /// it is more than `lateness` behind the latest of its file or partition. One of those that is caught up
+  /// and has been silent for `idle` no longer holds the watermark back.
+  Shape& event_time(const Names& fields, Duration lateness = default_lateness, Duration idle = default_idle);
+  /// The same, with the wall clock as each input's time and as the watermark.
+  Shape& arrival_time();
   /// See position.hpp. The name stands for its format.
   TaskDeclaration<Data>& position(std::string name);
 
@@ -113,6 +134,8 @@ class Shape {
     return Data::map({{"inputs", Data::list_of(inputs_)},
                       {"streams", Data::map(streams_)},
                       {"key", Data::list_of(key_)},
+                      {"needs_one_task", needs_one_task_},
+                      {"time", time_},
                       {"states", Data::list(std::move(declared))},
                       {"accumulates", accumulates_.value_or(concludes_ && states_.empty() && !commits_)},
                       {"commits", commits_},
@@ -140,6 +163,8 @@ class Shape {
   Names inputs_;
   Data::Pairs streams_;
   Names key_;
+  bool needs_one_task_ = false;
+  Data time_;
   std::vector<std::shared_ptr<const detail::Declaration>> states_;
   std::optional<bool> accumulates_;
   bool concludes_ = false;
@@ -154,9 +179,9 @@ namespace detail {
 /// How a C++ type is named in a description, stored in a value, and read back.
 template <class T>
 struct OptionType {
-  static_assert(
-      std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Data>,
-      "an option is a std::string, bool, integer, double, gale::Duration, gale::Names or gale::Data");
+  static_assert(std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Data>,
+                "an option is a std::string, bool, integer, double, gale::Duration, gale::Extent, "
+                "gale::Names or gale::Data");
   static constexpr const char* name = std::is_same_v<T, bool>          ? "bool"
                                       : std::is_integral_v<T>          ? "int"
                                       : std::is_floating_point_v<T>    ? "float"
@@ -185,6 +210,18 @@ struct OptionType<Duration> {
   static constexpr const char* name = "duration";
   static Data store(Duration value) { return value.count(); }
   static Duration read(Value value) { return Duration(value.integer()); }
+};
+
+template <>
+struct OptionType<Extent> {
+  static constexpr const char* name = "extent";
+  static Data store(Extent value) {
+    return Data::map({{value.is_count ? "count" : "duration", value.amount}});
+  }
+  static Extent read(Value value) {
+    const bool is_count = !value["count"].is_null();
+    return {value[is_count ? "count" : "duration"].integer(), is_count};
+  }
 };
 
 template <>

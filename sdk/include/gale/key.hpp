@@ -103,6 +103,8 @@ class Key : public detail::KeyView {
     char* room = static_cast<char*>(::operator new(room_for(viewed())));
     view(copy(viewed(), room));
   }
+  /// Any values will do: it is the smallest copy of a row.
+  explicit Key(Values values) : Key(KeyView(values)) {}
   Key(const Key& other) : Key(static_cast<const KeyView&>(other)) {}
   Key(Key&& other) noexcept : KeyView(other) { other.forget(); }
   Key& operator=(Key other) noexcept {

@@ -11,6 +11,7 @@
 #include <gale/data.hpp>
 #include <gale/detail/adapter.hpp>
 #include <gale/output.hpp>
+#include <gale/partition.hpp>
 #include <gale/position.hpp>
 #include <span>
 #include <string_view>

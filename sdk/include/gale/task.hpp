@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gale/abi_checkpoint.h>
+#include <gale/abi_time.h>
 
 #include <chrono>
 #include <string_view>
@@ -13,6 +14,8 @@ using Time = std::chrono::steady_clock::time_point;
 
 /// Milliseconds since 1970, UTC.
 using Millis = std::int64_t;
+inline constexpr Millis before_all_time = INT64_MIN;
+inline constexpr Millis end_of_time = INT64_MAX;
 
 class Task {
  public:
@@ -44,6 +47,9 @@ class Task {
   [[nodiscard]] gale_host* host() const { return host_; }
   [[nodiscard]] const gale_state_host* state_calls() const {
     return static_cast<const gale_state_host*>(host_->extension(host_, GALE_STATE_EXTENSION));
+  }
+  [[nodiscard]] const gale_time_host* time_calls() const {
+    return static_cast<const gale_time_host*>(host_->extension(host_, GALE_TIME_EXTENSION));
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <gale/data.hpp>
+#include <gale/key.hpp>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -72,6 +73,17 @@ struct Codec<Data> {
   static std::string name() { return "any"; }
   static Value view(const Data& data, Arena& /*arena*/) { return data; }
   static Data read(const Value& value) { return value; }
+};
+
+template <>
+struct Codec<Key> {
+  static std::string name() { return "row"; }
+  static Value view(const Key& row, Arena& arena) {
+    const std::span<Value> items = arena.take(row.size());
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = row[i];
+    return Value::list(items);
+  }
+  static Key read(const Value& value) { return Key(value.items()); }
 };
 
 /// A list of its parts.

@@ -54,7 +54,7 @@ class Table : public Store {
     Entry* entry = locate(key, slot);
     if (entry == nullptr) [[unlikely]]
       entry = &add(key, slot);
-    undo_.push_back({entry, entry->marks, row(), false, entry->value});
+    note_undo(*entry, false) = entry->value;
     if ((entry->marks | saved) != written_now_) [[unlikely]]
       mark_written(*entry);
     return *entry;
@@ -69,14 +69,14 @@ class Table : public Store {
       return;
     }
     entry->value.push_back(std::forward<Item>(item));
-    undo_.push_back({entry, entry->marks, row(), true, T{}});
+    note_undo(*entry, true);
     mark_written(*entry);
   }
 
   void erase(const KeyView& key, Slot slot = {}) {
     Entry* entry = locate(key, slot);
     if (entry == nullptr || (entry->marks & live) == 0) return;
-    undo_.push_back({entry, entry->marks, row(), false, std::move(entry->value)});
+    note_undo(*entry, false) = std::move(entry->value);
     remove(*entry);
   }
 
@@ -102,11 +102,11 @@ class Table : public Store {
 
   void begin_call() override { read_clock(); }
 
-  void end_call() override { undo_.clear(); }
+  void end_call() override { next_undo_ = undo_.begin(); }
 
   void undo(std::uint32_t failed_row) override {
-    for (; !undo_.empty() && undo_.back().row >= failed_row; undo_.pop_back()) {
-      Undo& last = undo_.back();
+    for (; next_undo_ != undo_.begin() && next_undo_[-1].row >= failed_row; --next_undo_) {
+      Undo& last = next_undo_[-1];
       last.entry->marks = last.marks | listed;
       if constexpr (requires { last.value.pop_back(); }) {
         if (last.appended) last.entry->value.pop_back();
@@ -128,6 +128,8 @@ class Table : public Store {
       if ((entry.marks & live) == 0) release(entry);
     }
     listed_.clear();
+    undo_.clear();
+    next_undo_ = undo_.begin();
   }
 
  private:
@@ -156,6 +158,18 @@ class Table : public Store {
   }
   static Millis written_at(const Entry& entry) { return static_cast<Millis>(entry.marks >> flag_bits); }
   Entry& at(std::uint32_t number) { return chunks_[number / chunk_size][number % chunk_size]; }
+
+  /// Returns the place for the old value. It has been used before, so a copy seldom needs to allocate.
+  T& note_undo(Entry& entry, bool appended) {
+    if (next_undo_ == undo_.end()) [[unlikely]]
+      next_undo_ = undo_.emplace(undo_.end());
+    Undo& next = *next_undo_++;
+    next.entry = &entry;
+    next.marks = entry.marks;
+    next.row = row();
+    next.appended = appended;
+    return next.value;
+  }
 
   void read_clock() {
     if (lifetime_ == 0) return;
@@ -258,6 +272,7 @@ class Table : public Store {
   KeyIndex index_;
   std::vector<std::vector<Entry>> chunks_;
   std::vector<Undo> undo_;
+  std::vector<Undo>::iterator next_undo_ = undo_.begin();
   std::uint64_t written_now_ = live | changed | listed | saved;
   std::vector<Field> fields_;
   std::vector<Value> key_values_;  ///< With room for a slot.

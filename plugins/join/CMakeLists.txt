@@ -1,0 +1,3 @@
+gale_add_plugin(join join.cpp sides.cpp LIBRARIES absl::btree)
+target_include_directories(join_plugin PRIVATE ${PROJECT_SOURCE_DIR}/sdk/kit/include)
+set_target_properties(join_plugin PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
