@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <gale/kit/column_name.hpp>
 #include <gale/kit/csv_row.hpp>
 #include <gale/kit/line_splitter.hpp>
 #include <gale/kit/utf8.hpp>
@@ -192,6 +193,8 @@ std::optional<CsvHeader> guess(const Rows& rows, bool final) {
 }
 
 }  // namespace
+
+bool names_column(std::string_view cell, std::string_view field) { return folded(cell) == folded(field); }
 
 std::optional<CsvHeader> find_csv_header(std::span<const std::string> lines, const RecordFormat& format,
                                          bool final) {

@@ -49,9 +49,14 @@ std::vector<FieldSpec> parse_fields(Value fields) {
 void RecordFormat::describe(Description& description) {
   description.option<std::string>("format", "lines", "How records are written.")
       .choices({"lines", "jsonl", "csv"});
+  describe_fields(description, "the whole record in `value`, or a line in `line`");
+}
+
+void RecordFormat::describe_fields(Description& description, const std::string& by_default) {
   description.optional<Data>("fields",
                              "A list of names, or a map from name to string, int, float, bool, time or any. "
-                             "Default: the whole record in `value`, or a line in `line`.");
+                             "Default: " +
+                                 by_default + ".");
   description.optional<std::string>(
       "time_format",
       "How `time` fields are written, as for strptime. Default: ISO 8601, log dates or epoch ms.");
@@ -61,7 +66,11 @@ void RecordFormat::describe(Description& description) {
 }
 
 RecordFormat RecordFormat::of(const Context& context) {
-  RecordFormat format{syntax_named(context.option<std::string>("format"))};
+  return of(context, syntax_named(context.option<std::string>("format")));
+}
+
+RecordFormat RecordFormat::of(const Context& context, Syntax syntax) {
+  RecordFormat format{syntax};
   if (context.has("fields")) format.fields = parse_fields(context.option<Data>("fields"));
   if (context.has("time_format")) format.time_format = context.option<std::string>("time_format");
   if (context.has("decimal")) {

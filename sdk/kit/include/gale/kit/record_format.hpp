@@ -30,6 +30,10 @@ struct RecordFormat {
   /// Throws if the options do not fit together.
   static RecordFormat of(const Context& context);
 
+  // The same without `format`, for a plugin that has formats of its own.
+  static void describe_fields(Description& description, const std::string& by_default);
+  static RecordFormat of(const Context& context, Syntax syntax);
+
   /// The fields of the tuples.
   [[nodiscard]] Names names() const;
 
