@@ -26,8 +26,13 @@ class ReadOnce final : public Schedule {
     const FileReader::Fill fill = reader_->fill();
     if (fill == FileReader::Fill::ended) close();
     if (fill != FileReader::Fill::dry) return {Next::more, reader_.get()};
-    task_.watch(descriptor().get(), POLLIN);
-    watching_ = true;
+    const Spooling* spooling = waiting_.front().spooling;
+    if (const auto time = spooling != nullptr ? spooling->spool.doubts_end_until() : std::nullopt) {
+      task_.wake_at(*time);
+    } else {
+      task_.watch(descriptor().get(), POLLIN);
+      watching_ = true;
+    }
     return {Next::waiting};
   }
 

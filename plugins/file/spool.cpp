@@ -34,7 +34,7 @@ Spool::Spool(Setting setting, Task task) : setting_(std::move(setting)), task_(t
   if (!fs::exists(setting_.visit)) {
     begin_visit();
   } else {
-    interrupted_ = !source_ended_ && (trial_ ? *trial_ : feeds_.back().feed).size() > 0;
+    interrupted_ = !source_ended_ && newest().size() > 0;
   }
   hurry_at_ = feeds_.back().end() + plenty_spooled;
 }
@@ -93,8 +93,9 @@ std::size_t Spool::read(std::uint64_t offset, std::span<char> room, const Descri
 /// False if there is nothing for now.
 bool Spool::take_more(const Descriptor& source) {
   if (!source_ended_) {
-    if (!source.is_ready_for(POLLIN)) return false;
-    if (!pull(source)) {
+    if (!believe_end_at_ && !source.is_ready_for(POLLIN)) return false;
+    if (believe_end_at_ || !pull(source)) {
+      if (!believes_end()) return false;
       make_folder(setting_.visit / "ended");
       source_ended_ = true;
     }
@@ -108,6 +109,15 @@ bool Spool::take_more(const Descriptor& source) {
     task_.hurry_checkpoint();
   }
   return true;
+}
+
+/// Ctrl-C ends the pipe's writer too, a moment before this task is deactivated. Half a line must not pass
+/// for a record then, nor a repeat that was cut short for new data.
+bool Spool::believes_end() {
+  Feed& feed = newest();
+  if (feed.size() == 0 || (!trial_ && feed.read(feed.size() - 1, 1) == "\n")) return true;
+  if (!believe_end_at_) believe_end_at_ = task_.now() + std::chrono::milliseconds(250);
+  return task_.now() >= *believe_end_at_;
 }
 
 /// Compares as much as can be compared yet.

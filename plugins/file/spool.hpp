@@ -31,10 +31,12 @@ class Spool {
   /// Takes more from `source` if `offset` is the end. Returns 0 if there is nothing for now, or ever.
   std::size_t read(std::uint64_t offset, std::span<char> room, const Descriptor& source);
   [[nodiscard]] bool source_ended() const { return source_ended_; }
+  /// While set, it is this time that `read` waits for, and not the source.
+  [[nodiscard]] std::optional<Time> doubts_end_until() const { return believe_end_at_; }
   /// An earlier worker of this `gale run` has read from the source.
   [[nodiscard]] bool was_interrupted() const { return interrupted_; }
   /// Takes what `source` has. False at its end, or if it is a pipe without a writer.
-  bool pull(const Descriptor& source) { return (trial_ ? *trial_ : feeds_.back().feed).pull(source); }
+  bool pull(const Descriptor& source) { return newest().pull(source); }
 
   /// A position is taken that needs none of the bytes in the range; and then committed.
   void position_taken(Range needless);
@@ -52,6 +54,8 @@ class Spool {
   void load();
   void begin_visit();
   bool take_more(const Descriptor& source);
+  bool believes_end();
+  Feed& newest() { return trial_ ? *trial_ : feeds_.back().feed; }
   [[nodiscard]] bool trial_agrees();
   void judge_trial();
   void place(Feed feed, std::uint64_t base);
@@ -64,6 +68,7 @@ class Spool {
   std::uint64_t agreed_ = 0;  // bytes of the trial that equal the last feed's
   std::optional<Range> needless_;
   std::uint64_t hurry_at_ = 0;
+  std::optional<Time> believe_end_at_;
   bool source_ended_ = false;
   bool interrupted_ = false;
 };

@@ -35,7 +35,9 @@ class Spooling : public SpoutTasks {
   }
   Strings end_pipe() {
     writing_end = Descriptor();
-    return news();
+    Strings all = news();
+    std::ranges::move(news(std::chrono::seconds(1)), std::back_inserter(all));
+    return all;
   }
 
   [[nodiscard]] std::uintmax_t spooled() const {
@@ -104,6 +106,19 @@ TEST_F(Spooling, WhatIsCommittedIsFreedAndStillRecognised) {
   std::string changed = text;
   changed[9000050] = '!';
   EXPECT_EQ(send(changed).size(), 200000);
+}
+
+TEST_F(Spooling, AWriterThatIsInterruptedWithTheRunLeavesNoHalfLineAndNoRepeat) {
+  new_pipe();
+  EXPECT_THAT(send("a\nb\nhal"), ElementsAre("a", "b"));
+  for (int run = 0; run < 2; ++run) {
+    writing_end = Descriptor();
+    EXPECT_THAT(news(), IsEmpty());
+    checkpoint();
+    new_pipe();
+    EXPECT_THAT(send("a\n"), IsEmpty());
+  }
+  EXPECT_THAT(send("b\nhalf\n"), ElementsAre("half"));
 }
 
 TEST_F(Spooling, OneLineOverAndOverIsNeverTakenForARepeat) {
