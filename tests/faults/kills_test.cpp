@@ -91,7 +91,7 @@ TEST_P(KillDuringWordCount, LeavesEveryTotalExact) {
   start(R"(
 spouts: [{id: in, plugin: file, options: {path: text}}]
 bolts:
-  - {id: slow, plugin: relay, from: in, options: {fast_for: 500, delay: 20ms}}
+  - {id: slow, plugin: relay, from: in, options: {delay: 5ms}}
   - {id: split, plugin: split, from: slow, parallelism: 2}
   - {id: count, plugin: count, from: split, parallelism: 2, numTasks: 4}
   - {id: out, plugin: file, from: count, options: {path: counts}}
@@ -101,7 +101,7 @@ bolts:
   kill_process(process_of(GetParam().role + ' ' + std::to_string(GetParam().number)));
   box.write("hurry", "");
   finish();
-  EXPECT_THAT(result.err, HasSubstr("starting over, because 'count' keeps its results in memory"));
+  EXPECT_THAT(result.err, HasSubstr("going back to checkpoint"));
   EXPECT_EQ(last_totals(box.read("counts")), word_totals(box, "text"));
 }
 
@@ -110,11 +110,11 @@ INSTANTIATE_TEST_SUITE_P(Each, KillDuringWordCount,
                                          Victim{"acker", 0, 2}),
                          testing::PrintToStringParamName());
 
-TEST_F(Kills, OfTheWorkerThatReadStandardInputExitWith1) {
+TEST_F(Kills, OfTheWorkerThatReadStandardInputLoseNothingOfIt) {
   start_copy_of_a_pipe();
   kill_process(worker_with("in[1]"));
-  finish(1);
-  EXPECT_THAT(result.err, HasSubstr("input of 'in' was lost with worker 0"));
+  feed = {};
+  expect_whole_copy();
 }
 
 TEST_F(Kills, OfAnotherWorkerLoseNothingOfStandardInput) {

@@ -12,6 +12,14 @@
 
 namespace gale::probes {
 
+/// A test tells the probes something by creating a file in the run's folder.
+inline bool is_told(const char* word) { return ::access(word, F_OK) == 0; }
+
+/// Whether an option that is a list, or absent, has the value.
+inline bool lists(const Data& list, const Value& value) {
+  return !list.is_null() && std::ranges::count(list.items(), value) > 0;
+}
+
 class Journal {
  public:
   explicit Journal(const Context& c)

@@ -3,6 +3,9 @@
 #include "plugins/ledger.hpp"
 #include "plugins/relays.hpp"
 #include "plugins/rows.hpp"
+#include "plugins/second_tries.hpp"
+#include "plugins/states.hpp"
+#include "plugins/steps.hpp"
 #include "plugins/trouble.hpp"
 #include "plugins/values.hpp"
 
@@ -19,4 +22,7 @@ GALE_PLUGIN(gale::spout<probes::Ledger>("ledger"), gale::bolt<probes::Witness>("
             gale::bolt<probes::Print>("print"), gale::bolt<probes::Bulk>("bulk"),
             gale::bolt<probes::EmitsElsewhere>("emits_elsewhere"),
             gale::bolt<probes::ClosesBadly>("closes_badly"), gale::spout<probes::Blocking>("blocking"),
-            probes::forgetful_bolt())
+            gale::bolt<probes::Throttle>("throttle"), gale::spout<probes::Steps>("steps"),
+ gale::bolt<probes::Tally<std::int64_t>>("tally"), gale::bolt<probes::Tally<double>>("float_tally"),
+ gale::bolt<probes::TaskTally>("task_tally"), gale::bolt<probes::Windows>("windows"), gale::bolt<probes::Hoard>("hoard"),
+ gale::bolt<probes::Fumble>("fumble"), gale::bolt<probes::Tardy>("tardy"), probes::forgetful_bolt())

@@ -6,6 +6,8 @@
 #include <gale/plugin.hpp>
 #include <thread>
 
+#include "plugins/journal.hpp"
+
 namespace gale::probes {
 
 /// The base of bolts whose output has the fields of their input.
@@ -37,7 +39,7 @@ class Relay : public PassingBolt {
 
   void execute(const Tuple& in, Output& out) {
     if (--fast_for_ < 0 && slow_for_ > 0) {
-      slow_for_ = ::access("hurry", F_OK) == 0 ? 0 : slow_for_ - 1;
+      slow_for_ = is_told("hurry") ? 0 : slow_for_ - 1;
       std::this_thread::sleep_for(delay_);
     }
     Output target = anchored_ ? out : out.unanchored();
@@ -59,6 +61,22 @@ class Relay : public PassingBolt {
   Duration delay_;
   std::int64_t fast_for_;
   std::int64_t slow_for_;
+};
+
+/// Passes on at most ten inputs a millisecond until it is told "hurry". Journals "flows" at its first.
+class Throttle : public PassingBolt {
+ public:
+  explicit Throttle(const Context& c) : journal_(c) {}
+
+  void execute(const Tuple& in, Output& out) {
+    if (inputs_ == 0) journal_.write("flows", 0);
+    if (++inputs_ % 10 == 0 && !is_told("hurry")) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    out.emit_values(in.values());
+  }
+
+ private:
+  Journal journal_;
+  std::int64_t inputs_ = 0;
 };
 
 /// Says who got a value, from whom, and by which subscription.

@@ -19,16 +19,30 @@ os::Path folder_of(pid_t process) { return os::Path("/proc") / std::to_string(pr
 
 }  // namespace
 
-void Trial::start(const std::string& topology, const Words& config, const Launch& launch) {
+Words Trial::prepare(const std::string& command, const std::string& topology, const Words& config) const {
   box.write("trial.yaml", "name: trial\nx-print: &print {path: '-', format: lines}\n" + topology);
-  Words arguments{"run", "trial.yaml", "--plugins", GALE_PROBES, "--summary", "summary.json"};
-  for (const std::string& setting : config) arguments.insert(arguments.end(), {"-c", "topology." + setting});
+  Words arguments{command, "trial.yaml", "--plugins", GALE_PROBES, "--summary", "summary.json"};
+  for (const std::string& setting : config)
+    arguments.push_back(setting.starts_with("--") ? setting : "--config=topology." + setting);
+  return arguments;
+}
+
+void Trial::start(const std::string& topology, const Words& config, const Launch& launch) {
+  start_command(prepare("run", topology, config), launch);
+}
+
+void Trial::start_command(const Words& arguments, Launch launch) {
+  launch.environment.push_back("GALE_FAILURE_POINTS=" + (box / "points").string());
   gale.emplace(box, arguments, launch);
+}
+
+Result Trial::validate(const std::string& topology, const Words& config) const {
+  return run_gale(box, prepare("validate", topology, config));
 }
 
 void Trial::start_example(const std::string& file, Words flags) {
   flags.insert(flags.begin(), {"run", GALE_SOURCE_DIR "/topologies/" + file, "--summary", "summary.json"});
-  gale.emplace(box, flags);
+  start_command(flags);
 }
 
 void Trial::finish(int status) {
@@ -78,6 +92,30 @@ void Trial::kill_process(pid_t process) {
   ASSERT_TRUE(eventually([&] { return deaths() > before; })) << gale->err();
 }
 
+void Trial::kill_gale() {
+  gale->signal(SIGKILL);
+  finish(128 + SIGKILL);
+}
+
+void Trial::arm(const std::string& point, int passes) const {
+  std::filesystem::remove(box / "points" / (point + ".reached"));
+  box.write("points/next", std::string(passes, '.'));
+  std::filesystem::rename(box / "points/next", box / "points" / point);
+}
+
+pid_t Trial::await_point(const std::string& point) {
+  const std::string reached = "points/" + point + ".reached";
+  await([&] { return box.read(reached).ends_with('\n'); });
+  const pid_t process = std::stoi(box.read(reached));
+  await([&] { return occurrences(first_line_of(folder_of(process) / "stat"), ") T ") > 0; });
+  return process;
+}
+
+void Trial::stop() {
+  gale->signal(SIGINT);
+  finish();
+}
+
 void Trial::stop_at_once() {
   EXPECT_TRUE(eventually([&] {
     gale->signal(SIGINT);
@@ -86,9 +124,9 @@ void Trial::stop_at_once() {
   finish(1);
 }
 
-std::vector<Numbers> Trial::rows() const {
+std::vector<Numbers> rows_of(std::string_view text) {
   std::vector<Numbers> all;
-  for (const std::string& line : lines_of(result.out)) {
+  for (const std::string& line : lines_of(text)) {
     std::istringstream cells(line);
     all.emplace_back(std::istream_iterator<std::int64_t>(cells), std::istream_iterator<std::int64_t>());
   }

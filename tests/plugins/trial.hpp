@@ -14,6 +14,9 @@ namespace gale::test {
 
 using Numbers = std::vector<std::int64_t>;
 
+/// The numbers on each line.
+std::vector<Numbers> rows_of(std::string_view text);
+
 /// A line of the probes' journal.
 struct Entry {
   std::string event;
@@ -26,11 +29,15 @@ struct Entry {
 
 class Trial : public testing::Test {
  protected:
-  /// `topology` has no name, and is run as "trial". Each of `config` is KEY=VALUE, less "topology.".
-  /// In it, the options `*print` make a file bolt write tab-separated lines to standard output.
+  /// `topology` has no name, and is run as "trial". Each of `config` is KEY=VALUE, less "topology.",
+  /// or a flag such as "--fresh".
+  /// In the topology, the options `*print` make a file bolt write tab-separated lines to standard output.
   void start(const std::string& topology, const Words& config = {}, const Launch& launch = {});
   /// The same for a file in topologies/, with `flags` as they are.
   void start_example(const std::string& file, Words flags);
+  /// The same for any command.
+  void start_command(const Words& arguments, Launch launch = {});
+  [[nodiscard]] Result validate(const std::string& topology, const Words& config = {}) const;
   /// Waits for the end, and checks the exit status.
   void finish(int status = 0);
   void run(const std::string& topology, const Words& config = {}, int status = 0);
@@ -46,12 +53,22 @@ class Trial : public testing::Test {
   void kill_process(pid_t process);
   /// Sends SIGSTOP to one.
   void freeze(pid_t process) const { send(process, SIGSTOP); }
+  void thaw(pid_t process) const { send(process, SIGCONT); }
 
+  /// Sends SIGKILL to `gale` itself, and waits until all its processes are gone.
+  void kill_gale();
+  /// Has a process halt at the failure point, once it has been passed so often.
+  void arm(const std::string& point, int passes = 0) const;
+  /// Returns the process that has halted there.
+  pid_t await_point(const std::string& point);
+
+  /// Sends SIGINT, and expects a clean end.
+  void stop();
   /// Signals until the run ends, since two signals in quick succession count as one.
   void stop_at_once();
 
   // After `finish`:
-  [[nodiscard]] std::vector<Numbers> rows() const;
+  [[nodiscard]] std::vector<Numbers> rows() const { return rows_of(result.out); }
   [[nodiscard]] Numbers sorted_column(std::size_t index = 0) const;
   [[nodiscard]] std::int64_t figure(const std::string& component, const std::string& name) const;
   [[nodiscard]] std::vector<Data> letters() const { return dead_letters(box, "trial"); }
@@ -66,6 +83,8 @@ class Trial : public testing::Test {
   Result result;
 
  private:
+  /// Writes the topology's file, and returns the arguments.
+  [[nodiscard]] Words prepare(const std::string& command, const std::string& topology, const Words& config) const;
   void send(pid_t process, int signal) const;
 };
 

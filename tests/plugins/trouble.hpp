@@ -11,7 +11,7 @@
 
 namespace gale::probes {
 
-/// Journals "tried" before each misdeed. Other inputs are passed on.
+/// Journals "tried" before each misdeed. Other inputs are passed on, and all once it is told "mended".
 class Trouble : public PassingBolt {
  public:
   static void describe(Description& d) {
@@ -55,12 +55,9 @@ class Trouble : public PassingBolt {
   }
 
  private:
-  static bool lists(const Data& list, const Value& value) {
-    return !list.is_null() && std::ranges::count(list.items(), value) > 0;
-  }
   bool is_due(std::int64_t number) {
     first_time_ = std::min(first_time_, task_.now());
-    return ++tries_[number] <= times_ && task_.now() - first_time_ < lasting_;
+    return ++tries_[number] <= times_ && task_.now() - first_time_ < lasting_ && !is_told("mended");
   }
 
   void misbehave(std::int64_t number) {

@@ -7,4 +7,4 @@ target_compile_definitions(gale_test_support PUBLIC GALE_PROGRAM="$<TARGET_FILE:
                            GALE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(gale_test_support PROPERTIES UNITY_BUILD ON)
 add_dependencies(gale_test_support gale count_plugin exclaim_plugin file_plugin generate_plugin
-                 shell_plugin split_plugin)
+                 sessions_plugin shell_plugin split_plugin)

@@ -24,6 +24,7 @@ Program::Program(const Sandbox& box, const Words& command, const Launch& launch)
   Words words{"/usr/bin/setsid", "env",      "--default-signal",
               "--chdir",         box.path(), std::string("GALE=") + GALE_PROGRAM};
   words.insert(words.end(), launch.environment.begin(), launch.environment.end());
+  words.insert(words.end(), launch.wrapper.begin(), launch.wrapper.end());
   words.insert(words.end(), command.begin(), command.end());
   process_.emplace(words,
                    std::vector<std::pair<int, int>>{{launch.input >= 0 ? launch.input : nothing.get(), 0},

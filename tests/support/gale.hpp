@@ -31,6 +31,7 @@ struct Launch {
   int input = -1;     ///< A descriptor for standard input, in place of /dev/null.
   int output = -1;    ///< A descriptor for standard output, in place of Result::out.
   int errors = -1;    ///< Likewise for standard error.
+  Words wrapper;      ///< A command that is to execute the program, such as `prlimit`.
 };
 
 /// Runs any program on the PATH, with the sandbox as its working folder, in a session of its own.

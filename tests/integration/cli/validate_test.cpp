@@ -20,7 +20,7 @@ WORKER  EXECUTORS  WITH TASKS
 0       3          count[1-2], lines[5], split[7]
 1       3          count[3-4], out[6], split[8]
 
-Guarantee: at-least-once from end to end. After a failure, some tuples may repeat.
+Guarantee: exactly-once from end to end, because there is state in 'count'.
 )");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(box.path()), {}), 1);
 }
@@ -28,11 +28,11 @@ Guarantee: at-least-once from end to end. After a failure, some tuples may repea
 TEST(Validate, PrintsJsonWithNotesApart) {
   const Sandbox box;
   box.write("t.yaml", word_count);
-  const Result result = run_gale(box, {"validate", "--json", "--set=input=-", "--set", "unused=1", "t.yaml"});
+  const Result result = run_gale(box, {"validate", "--json", "--set=input=-", "--set=output=-", "--set", "unused=1", "t.yaml"});
   EXPECT_THAT(result.err, HasSubstr("note: --set unused has no effect"));
   const Data plan = parse_json(result.out);
-  EXPECT_EQ(plan["guarantee"].text(), "at-least-once");
-  EXPECT_THAT(plan["weakened_by"].texts(), ElementsAre("lines"));
+  EXPECT_EQ(plan["guarantee"].text(), "exactly-once");
+  EXPECT_THAT(plan["weakened_by"].texts(), ElementsAre("out"));
   EXPECT_EQ(plan["tasks"].integer(), 8);
   EXPECT_THAT(plan["components"]["count"]["streams"]["default"].texts(), ElementsAre("word", "count"));
   EXPECT_EQ(plan["components"]["count"]["inputs"].items()[0]["grouping"].text(), "fields");

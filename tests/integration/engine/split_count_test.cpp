@@ -146,7 +146,7 @@ spouts: [{id: in, plugin: generate, options: {values: [7], count: 1000000000000,
 bolts:
   - {id: count, plugin: count, from: in}
   - {id: out, plugin: file, from: count, options: *print}
-  - {id: seen, plugin: file, from: in, options: {path: seen}}
+  - {id: seen, plugin: throttle, from: in}
 )";
 
 TEST_F(Count, EmitsRisingTotalsWhileTheStreamGoesOn) {
@@ -161,10 +161,10 @@ TEST_F(Count, EmitsRisingTotalsWhileTheStreamGoesOn) {
 
 TEST_F(Count, EmitsItsTotalsWhenASignalStopsTheRun) {
   start(endless_count, {"checkpoint.interval.ms=3600000"});
-  await([&] { return !box.read("seen").empty(); });
+  await([&] { return !journal("flows").empty(); });
   gale->signal(SIGINT);
   finish();
-  EXPECT_EQ(rows(), (std::vector<Numbers>{{7, std::ssize(lines_of(box.read("seen")))}}));
+  EXPECT_EQ(rows(), (std::vector<Numbers>{{7, figure("seen", "executed")}}));
 }
 
 }  // namespace
