@@ -45,32 +45,40 @@ Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirec
   nimbus::Nimbus nimbus(store);
   const storage::DeadLetterFolder letters(directory.dead_letters());
   start.replay = letters.latest_request();
-  nimbus.submit(plan, start);
+  try {
+    nimbus.submit(plan, start);
+  } catch (const std::system_error& error) {
+    return {.failure = error.what(), .components = std::vector<control::Counts>(plan.components.size())};
+  }
   supervisor::Supervisor supervisor(layout, directory, store, clock);
   ProgressLine progress(plan, clock.now());
 
   std::optional<Drain> drain;
   std::string abandoned;
-  while (abandoned.empty()) {
-    if (signals.count() > 0 && !drain) {
-      log::info("stopping: the tuples under way are being finished; a second signal stops at once");
-      nimbus.stop(plan.name);
-    }
-    if ((signals.count() > 0 || supervisor.directive().stop) && !drain) drain.emplace(plan.timeout);
-    nimbus.replay(plan.name, letters.latest_request());
-    const std::uint64_t changes = store.changes();
-    nimbus.step();
-    const Time next = supervisor.step();
-    if (supervisor.directive().has_run && on_running) std::exchange(on_running, nullptr)();
-    if (supervisor.is_done()) break;
+  try {
+    while (abandoned.empty()) {
+      if (signals.count() > 0 && !drain) {
+        log::info("stopping: the tuples under way are being finished; a second signal stops at once");
+        nimbus.stop(plan.name);
+      }
+      if ((signals.count() > 0 || supervisor.directive().stop) && !drain) drain.emplace(plan.timeout);
+      nimbus.replay(plan.name, letters.latest_request());
+      const std::uint64_t changes = store.changes();
+      nimbus.step();
+      const Time next = supervisor.step();
+      if (supervisor.directive().has_run && on_running) std::exchange(on_running, nullptr)();
+      if (supervisor.is_done()) break;
 
-    std::vector<pollfd> descriptors = supervisor.descriptors();
-    descriptors.push_back(os::readable(signals.descriptor()));
-    const Time redraw = progress.update(supervisor.tally(), drain.has_value(), clock.now());
-    if (store.changes() == changes) os::wait(descriptors, std::min(next, redraw));
-    signals.collect();
-    if (drain) abandoned = drain->check(supervisor, clock.now());
-    if (signals.count() > 1) abandoned = "a second signal stopped it with tuples still under way";
+      std::vector<pollfd> descriptors = supervisor.descriptors();
+      descriptors.push_back(os::readable(signals.descriptor()));
+      const Time redraw = progress.update(supervisor.tally(), drain.has_value(), clock.now());
+      if (store.changes() == changes) os::wait(descriptors, std::min(next, redraw));
+      signals.collect();
+      if (drain) abandoned = drain->check(supervisor, clock.now());
+      if (signals.count() > 1) abandoned = "a second signal stopped it with tuples still under way";
+    }
+  } catch (const std::system_error& error) {
+    abandoned = error.what();  // As on a full disk. The last checkpoint stands.
   }
 
   const auto workers = std::span(supervisor.observation().nodes).first(plan.workers);

@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "base/secrets.hpp"
@@ -89,6 +90,7 @@ int report(const char* prefix, const std::exception& error, int status) {
 int run_program(const std::vector<std::string>& words) {
   try {
     os::reserve_standard_streams();
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // So that such a write fails, and names its file.
     const int status = dispatch(words);
     os::check(std::fflush(stdout), "cannot write to standard output");
     return status;

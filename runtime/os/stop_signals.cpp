@@ -50,7 +50,7 @@ void shrug_off_stop_signals() {
   struct sigaction shrug{};
   shrug.sa_handler = [](int) {};
   shrug.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) ::sigaction(number, &shrug, nullptr);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) ::sigaction(number, &shrug, nullptr);
   mask_stop_signals(SIG_UNBLOCK);
 }
 

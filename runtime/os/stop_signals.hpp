@@ -37,7 +37,8 @@ class StopSignalsHeld {
   ~StopSignalsHeld();
 };
 
-/// They, and SIGPIPE, do nothing from now on. Programs that this one starts get the defaults.
+/// They do nothing from now on, nor do SIGPIPE and SIGXFSZ, so that a write fails with its reason.
+/// Programs that this one starts get the defaults.
 void shrug_off_stop_signals();
 
 }  // namespace gale::os
