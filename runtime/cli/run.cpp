@@ -50,7 +50,6 @@ void recount_dead_letters(const topology::Plan& plan, const os::Path& folder, co
 
 int conclude_run(const Arguments& arguments, const topology::Plan& plan, const Outcome& outcome,
                  Duration took) {
-  if (!outcome.has_run && !outcome.failure.empty()) throw UsageError("{}", outcome.failure);
   const Totals totals = totals_of(plan, outcome.components);
   std::string figures = fmt::format("{:.2f}s: {} acked, {}, {}", std::chrono::duration<double>(took).count(),
                                     counted(totals.acked, "tuple"), counted(totals.failures, "failure"),
@@ -93,8 +92,12 @@ int run_topology(const Arguments& arguments) {
   for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
   if (!saved.outlook().empty()) log::info("{}", saved.outlook());
   const nimbus::Start beginning = before_running([&] { return saved.begin(); });
-  Outcome outcome = run_locally(layout, directory, beginning, signals,
-                                [&] { StoredTopology{loaded.invocation, plan}.write(directory.topology()); });
+  Outcome outcome = run_locally(layout, directory, beginning, signals, [&] {
+    StoredTopology{loaded.invocation, plan}.write(directory.topology());
+    saved.forget_last_run();
+  });
+  if (!outcome.has_run) before_running([&] { saved.keep_last_run(plan.name); });
+  if (!outcome.has_run && !outcome.failure.empty()) throw UsageError("{}", outcome.failure);
   recount_dead_letters(plan, directory.dead_letters(), beginning.run, outcome.components);
   if (loaded.summary) {
     // Only now is an earlier summary replaced, and /dev/stdout is added to.

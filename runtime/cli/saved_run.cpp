@@ -18,10 +18,16 @@ namespace {
 std::optional<control::Directive> read_last_directive(const storage::TopologyDirectory& directory,
                                                       const std::string& name) {
   const auto record = coordination::LocalStore(directory.records()).get(coordination::directive_path(name));
-  if (record) return control::decode<control::Directive>(record->text);
+  const std::string file = (directory.records() / coordination::directive_path(name)).string() + ".record";
+  try {
+    if (record) return control::decode<control::Directive>(record->text);
+  } catch (const Error& newer) {
+    throw Error("{}: {}", file, newer.what());
+  } catch (const std::exception&) {
+    throw Error("{} is damaged: it is another kind of record", file);
+  }
   if (os::names_in(directory.checkpoints()).empty()) return std::nullopt;
-  throw Error("{}.record is missing, which says which checkpoint in {} is the last",
-              (directory.records() / coordination::directive_path(name)).string(),
+  throw Error("{} is missing, which says which checkpoint in {} is the last", file,
               directory.checkpoints().string());
 }
 
@@ -62,6 +68,11 @@ void SavedRun::examine(const topology::Plan& plan) {
   last_ = read_last_directive(directory_, plan.name);
   resumes_ = last_ && (!is_over(*last_) || (intent_.replays_only && last_->resumable));
   if (resumes_) check_checkpoint(plan);
+  if (intent_.replays_only && (!resumes_ || (last_->checkpoint.epoch == 0 && !last_->has_run)) &&
+      std::ranges::any_of(plan.components, &topology::ComponentPlan::keeps_state)) {
+    throw UsageError("the state of '{}' is gone, since a new run was begun; replay once that has run",
+                     plan.name);
+  }
   for (const std::string& id : intent_.dropped) {
     Names known;
     for (const topology::ComponentPlan& component : plan.components) known.push_back(component.id);
@@ -123,7 +134,6 @@ nimbus::Start SavedRun::begin() {
     return {.run = last_->run, .checkpoint = last_->checkpoint, .replays_only = intent_.replays_only};
   }
   if (intent_.fresh) set_everything_aside();
-  if (last_) std::filesystem::remove_all(directory_.checkpoints() / last_->run);
   std::filesystem::remove_all(directory_.run_folder());
   os::make_private_directory(directory_.run_folder());
   try {
@@ -132,6 +142,16 @@ nimbus::Start SavedRun::begin() {
     log::warning("{}", damage.what());
   }
   return {.run = fmt::format("{:016x}", os::random_bits()), .replays_only = intent_.replays_only};
+}
+
+void SavedRun::forget_last_run() const {
+  if (last_ && !resumes_) std::filesystem::remove_all(directory_.checkpoints() / last_->run);
+}
+
+void SavedRun::keep_last_run(const std::string& name) const {
+  if (!last_ || resumes_) return;
+  coordination::LocalStore(directory_.records())
+      .set(coordination::directive_path(name), control::encode(*last_), coordination::Lifetime::durable);
 }
 
 // The records go first: without them the rest is refused, and never taken for a checkpoint.

@@ -27,6 +27,10 @@ class SavedRun {
 
   /// Clears away, or sets aside, what the run does not go on from. The caller holds the lock.
   nimbus::Start begin();
+  /// A finished run's checkpoint, into which its dead letters are replayed, outlasts a fresh start that
+  /// comes to nothing. Call the first once the new run is under way, or the second if it never is.
+  void forget_last_run() const;
+  void keep_last_run(const std::string& name) const;
 
  private:
   void examine(const topology::Plan& plan);

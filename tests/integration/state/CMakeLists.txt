@@ -1,0 +1,1 @@
+gale_test(state gale_test_trial)
