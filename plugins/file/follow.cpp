@@ -130,13 +130,19 @@ class Follow final : public Schedule {
     next_scan_ = now + scan_interval;
     changes_.watch_folder(folder_of(pattern_));
     std::map<Identity, Followed*> known;
+    std::map<std::string_view, std::vector<std::uint64_t>> inodes_by_name;
     for (Followed& file : files_) {
       known[file.identity] = &file;
+      inodes_by_name[file.bookmark.path].push_back(file.identity.second);
       file.matches = false;
     }
     for (const Found& found : find_files(pattern_)) {
       if (!S_ISREG(found.status.st_mode) || !is_mine(found.status.st_ino)) continue;
       Followed*& file = known[identity_of(found.status)];
+      if (const auto earlier = inodes_by_name.find(found.path);
+          file == nullptr && earlier != inodes_by_name.end()) {
+        open_missed(found.path, earlier->second, known, now);
+      }
       if (file == nullptr) file = open(found, {found.path}, now);
       if (file == nullptr) continue;
       file->renamed = file->renamed || file->bookmark.path != found.path;
@@ -145,6 +151,18 @@ class Follow final : public Schedule {
       if (std::exchange(file->version, version) != version) file->unread = true;
     }
     for (Followed& file : files_) age(file, now);
+  }
+
+  /// A name may have been rotated more than once since the last scan, as during a long outage downstream.
+  void open_missed(const std::string& name, const std::vector<std::uint64_t>& earlier,
+                   std::map<Identity, Followed*>& known, Time now) {
+    if (is_glob(pattern_) && tasks_ > 1) return;  // another task may have seen them
+    for (const Found& missed : rotated_since(name, earlier)) {
+      Followed*& file = known[identity_of(missed.status)];
+      if (file != nullptr) continue;
+      file = open(missed, {name}, now);
+      if (file != nullptr) file->matches = false;
+    }
   }
 
   /// Goes by the inode, so that a file stays with its task when it is renamed.

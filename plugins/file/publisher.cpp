@@ -5,10 +5,14 @@
 namespace gale::file {
 namespace {
 
+std::uint64_t key_of(const Context& context, std::string_view component) {
+  return digest(component, digest(context.run()));
+}
+
 std::set<std::uint64_t> components_of(const Context& context) {
   std::set<std::uint64_t> all;
   const Values pairs = context.facts()["components"].items();
-  for (std::size_t i = 0; i < pairs.size(); i += 2) all.insert(digest(pairs[i].text()));
+  for (std::size_t i = 0; i < pairs.size(); i += 2) all.insert(key_of(context, pairs[i].text()));
   return all;
 }
 
@@ -18,7 +22,7 @@ Publisher::Publisher(const Context& context, Sink& sink)
     : task_(context.task()),
       sink_(sink),
       receipts_(std::string(context.run_folder()), components_of(context)),
-      component_(digest(context.component())),
+      component_(key_of(context, context.component())),
       index_(context.task_index()),
       tasks_(context.task_count()) {}
 

@@ -14,7 +14,7 @@ namespace gale::file {
 
 /// It never straddles a disk's sector, so it is written whole or not at all.
 struct Receipt {
-  std::uint64_t component = 0;  ///< A digest of its id.
+  std::uint64_t component = 0;  ///< A digest of its id and the run's.
   std::uint64_t rank = 0;
   std::uint64_t epoch = 0;
   std::uint64_t size = 0;       ///< Of all the bytes of this publish.

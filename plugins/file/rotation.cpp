@@ -30,26 +30,11 @@ std::pair<std::int64_t, std::uint32_t> born_at(const std::string& path) {
 std::string rotation_style(const std::string& original, const std::string& rotated) {
   const std::string stem = std::filesystem::path(original).stem();
   std::string name = std::filesystem::path(rotated).filename();
-  if (!name.starts_with(stem)) return {};
+  if (!name.starts_with(stem) || name == std::filesystem::path(original).filename()) return {};
   name.erase(0, stem.size());
   std::ranges::replace_if(name, [](char c) { return c >= '0' && c <= '9'; }, '0');
   name.erase(std::unique(name.begin(), name.end()), name.end());
   return name;
-}
-
-/// The files that took the name after `known` had lost it, and have been rotated in their turn.
-std::vector<Found> successors(const Refound& known, const Files& folder) {
-  const std::string style = rotation_style(known.bookmark.path, known.found.path);
-  const auto birth = born_at(known.found.path);
-  std::vector<Found> later;
-  for (const auto& [inode, file] : folder) {
-    if (!style.empty() && rotation_style(known.bookmark.path, file.path) == style &&
-        born_at(file.path) > birth) {
-      later.push_back(file);
-    }
-  }
-  std::ranges::sort(later, {}, [](const Found& file) { return born_at(file.path); });
-  return later;
 }
 
 void report_loss(const Bookmark& bookmark, const char* fate, const Task& task) {
@@ -63,6 +48,25 @@ void report_loss(const Bookmark& bookmark, const char* fate, const Task& task) {
 }
 
 }  // namespace
+
+std::vector<Found> rotated_since(const std::string& name, const std::vector<std::uint64_t>& known) {
+  const Files folder = by_inode(files_in(folder_of(name)));
+  std::string youngest;
+  for (const std::uint64_t inode : known) {
+    const auto file = folder.find(inode);
+    if (file != folder.end() && born_at(file->second.path) > born_at(youngest)) youngest = file->second.path;
+  }
+  const std::string style = rotation_style(name, youngest);
+  std::vector<Found> later;
+  for (const auto& [inode, file] : folder) {
+    if (!style.empty() && rotation_style(name, file.path) == style &&
+        born_at(file.path) > born_at(youngest)) {
+      later.push_back(file);
+    }
+  }
+  std::ranges::sort(later, {}, [](const Found& file) { return born_at(file.path); });
+  return later;
+}
 
 std::vector<Refound> refind(const Saved& saved, const std::string& pattern, const Task& task,
                             const std::function<bool(std::uint64_t)>& mine) {
@@ -87,10 +91,14 @@ std::vector<Refound> refind(const Saved& saved, const std::string& pattern, cons
   std::ranges::stable_partition(
       all, [](const Refound& file) { return file.bookmark.kind != Bookmark::Kind::file; });
 
-  for (std::size_t i = 0, count = all.size(); i < count; ++i) {
-    if (all[i].bookmark.kind != Bookmark::Kind::file || all[i].found.path == all[i].bookmark.path) continue;
-    const std::string name = all[i].bookmark.path;
-    for (Found& file : successors(all[i], folders[folder_of(name)])) {
+  std::map<std::string, std::vector<std::uint64_t>> inodes_by_name;
+  std::set<std::string> rotated;
+  for (const Refound& file : all) {
+    inodes_by_name[file.bookmark.path].push_back(file.bookmark.inode);
+    if (file.found.path != file.bookmark.path) rotated.insert(file.bookmark.path);
+  }
+  for (const std::string& name : rotated) {
+    for (Found& file : rotated_since(name, inodes_by_name[name])) {
       if (known.insert(file.status.st_ino).second)
         all.push_back({std::move(file), {name, Bookmark::Kind::renamed_file}});
     }

@@ -1,4 +1,4 @@
-// Finds the files of a tail again, after they may have been rotated while it was down. Any thread.
+// Finds the files of a tail that were rotated while it was down, or not looking. Any thread.
 #pragma once
 
 #include <functional>
@@ -19,5 +19,9 @@ struct Refound {
 /// came and went under one of their names. It returns, and logs the loss of, only inodes that are `mine`.
 std::vector<Refound> refind(const Saved& saved, const std::string& pattern, const Task& task,
                             const std::function<bool(std::uint64_t)>& mine);
+
+/// Of the files that have had `name` and were rotated, those that are younger than all the `known` inodes,
+/// oldest first.
+std::vector<Found> rotated_since(const std::string& name, const std::vector<std::uint64_t>& known);
 
 }  // namespace gale::file

@@ -51,6 +51,7 @@ class InFolder : public testing::Test {
                       {"tasks", tasks},
                       {"components", Data::map({{"in", range}, {"other", range}})},
                       {"resumable", true},
+                      {"run", "first"},
                       {"run_folder", path(".run")},
                       {"scratch", path(".scratch")}});
   }

@@ -130,6 +130,35 @@ TEST_F(Following, DrainsWhatWasRotatedWhileItWasDownInOrder) {
   EXPECT_EQ(checkpoint().at(0)["inputs"].size, 1);
 }
 
+TEST_F(Following, ReadsAFileThatCameAndWentBetweenTwoLooks) {
+  write("log", "a\n");
+  start("log");
+  ASSERT_THAT(news(), ElementsAre("a"));
+  outlive("log");
+  rename("log", "log.2");
+  write("log.1", "b\n");
+  write("log", "c\n");
+  EXPECT_THAT(news(), ElementsAre("b", "c"));
+}
+
+TEST_F(Following, DoesNotGoBackToARotatedFileThatIsOver) {
+  write("log", "a\n");
+  start("log");
+  for (const char* next : {"log.2", "log.1"}) {
+    news();
+    outlive("log");
+    rename("log", next);
+    write("log", "b\n");
+  }
+  for (int minute = 0; minute < 8; ++minute) {
+    append("log.2", "late\n");
+    news(1min);
+  }
+  ASSERT_EQ(checkpoint().at(0)["inputs"].size, 2);
+  resume("log");
+  EXPECT_THAT(news(), IsEmpty());
+}
+
 TEST_F(Following, StartsOverInAFileThatWasTruncatedWhileItWasDown) {
   write("log", "a\nb\n");
   start("log");
