@@ -114,7 +114,7 @@ void FileReader::emit(SpoutOutput& out, const kit::Record& record) {
   out.with_id(Places::id_of(slot_, record.line)).emit_values(values);
 }
 
-void FileReader::discard(SpoutOutput& out, const kit::Record& record, std::string_view cause) {
+void FileReader::discard(SpoutOutput& out, const kit::Record& record, std::string_view cause) const {
   out.discard(Places::id_of(slot_, record.line), text_or_bytes(record.text), cause);
 }
 

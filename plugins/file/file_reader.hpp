@@ -69,7 +69,7 @@ class FileReader {
     last_ = {record.offset, record.text.size(), jumped_ ? 0 : record.line};
   }
   void emit(SpoutOutput& out, const kit::Record& record);
-  void discard(SpoutOutput& out, const kit::Record& record, std::string_view cause);
+  void discard(SpoutOutput& out, const kit::Record& record, std::string_view cause) const;
   Fill read_block();
   /// Decoded text cannot be entered just anywhere, so one task reads all of it.
   [[nodiscard]] bool left_to_another_task() const { return bytes_.is_decoded() && dealt_.rank != 0; }

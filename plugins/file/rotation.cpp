@@ -33,7 +33,7 @@ std::string rotation_style(const std::string& original, const std::string& rotat
   if (!name.starts_with(stem) || name == std::filesystem::path(original).filename()) return {};
   name.erase(0, stem.size());
   std::ranges::replace_if(name, [](char c) { return c >= '0' && c <= '9'; }, '0');
-  name.erase(std::unique(name.begin(), name.end()), name.end());
+  name.erase(std::ranges::unique(name).begin(), name.end());
   return name;
 }
 
@@ -44,6 +44,22 @@ void report_loss(const Bookmark& bookmark, const char* fate, const Task& task) {
   } else {
     task.log(bookmark.kind == Bookmark::Kind::file ? GALE_WARNING : GALE_INFO,
              what + "whatever was added to it meanwhile is lost");
+  }
+}
+
+/// `known` has the inodes of `all`.
+void add_successors(std::vector<Refound>& all, std::set<std::uint64_t>& known) {
+  std::map<std::string, std::vector<std::uint64_t>> inodes_by_name;
+  std::set<std::string> rotated;
+  for (const Refound& file : all) {
+    inodes_by_name[file.bookmark.path].push_back(file.bookmark.inode);
+    if (file.found.path != file.bookmark.path) rotated.insert(file.bookmark.path);
+  }
+  for (const std::string& name : rotated) {
+    for (Found& file : rotated_since(name, inodes_by_name[name])) {
+      if (known.insert(file.status.st_ino).second)
+        all.push_back({std::move(file), {name, Bookmark::Kind::renamed_file}});
+    }
   }
 }
 
@@ -91,18 +107,7 @@ std::vector<Refound> refind(const Saved& saved, const std::string& pattern, cons
   std::ranges::stable_partition(
       all, [](const Refound& file) { return file.bookmark.kind != Bookmark::Kind::file; });
 
-  std::map<std::string, std::vector<std::uint64_t>> inodes_by_name;
-  std::set<std::string> rotated;
-  for (const Refound& file : all) {
-    inodes_by_name[file.bookmark.path].push_back(file.bookmark.inode);
-    if (file.found.path != file.bookmark.path) rotated.insert(file.bookmark.path);
-  }
-  for (const std::string& name : rotated) {
-    for (Found& file : rotated_since(name, inodes_by_name[name])) {
-      if (known.insert(file.status.st_ino).second)
-        all.push_back({std::move(file), {name, Bookmark::Kind::renamed_file}});
-    }
-  }
+  add_successors(all, known);
   std::erase_if(all, [&](const Refound& file) { return !mine(file.found.status.st_ino); });
   return all;
 }

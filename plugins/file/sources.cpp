@@ -58,17 +58,12 @@ const char* difference(const Bookmark& bookmark, const Found& file) {
   return bookmark.print.fits(open_source(file.path)) ? nullptr : "has been changed or replaced";
 }
 
-}  // namespace
-
-std::vector<Source> find_sources(const Context& context, const Saved& saved) {
-  const auto pattern = context.option<std::string>("path");
-  std::vector<Source> sources;
-  std::map<std::string, std::size_t> by_path;
+/// Gives each source its bookmark. Returns those that have no source, by path.
+std::map<std::string, Bookmark> hand_out(const Saved& saved, std::vector<Source>& sources) {
+  std::map<std::string_view, std::size_t> by_path;
   std::map<std::uint64_t, std::size_t> by_inode;
-  for (Found& file : matching_files(context, pattern)) {
-    by_path[file.path] = by_inode[file.status.st_ino] = sources.size();
-    sources.push_back({std::move(file)});
-  }
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    by_path[sources[i].found.path] = by_inode[sources[i].found.status.st_ino] = i;
 
   std::map<std::string, Bookmark> gone;
   for (const Bookmark& bookmark : saved.bookmarks) {
@@ -86,6 +81,16 @@ std::vector<Source> find_sources(const Context& context, const Saved& saved) {
     (source != nullptr ? *source->bookmark : gone.try_emplace(bookmark.path, bookmark).first->second)
         .merge(bookmark);
   }
+  return gone;
+}
+
+}  // namespace
+
+std::vector<Source> find_sources(const Context& context, const Saved& saved) {
+  const auto pattern = context.option<std::string>("path");
+  std::vector<Source> sources;
+  for (Found& file : matching_files(context, pattern)) sources.push_back({std::move(file)});
+  const std::map<std::string, Bookmark> gone = hand_out(saved, sources);
 
   const bool any_known = std::ranges::any_of(sources, [](const Source& s) { return s.bookmark.has_value(); });
   if (!gone.empty() && !any_known && saved.path != pattern) {

@@ -194,7 +194,7 @@ void Spool::committed() {
     if (i + 2 < feeds_.size() && from <= placed.base && placed.end() <= to) {
       placed.feed.remove();
       feeds_.erase(feeds_.begin() + static_cast<std::ptrdiff_t>(i--));
-    } else if (to > placed.base && !(trial_ && i + 1 == feeds_.size())) {
+    } else if (to > placed.base && (!trial_ || i + 1 < feeds_.size())) {
       placed.feed.drop(from - std::min(from, placed.base), to - placed.base);
     }
   }
