@@ -4,33 +4,44 @@
 
 namespace gale::sim {
 
-Cluster::Cluster(Surroundings around)
+Cluster::Cluster(Surroundings around, const control::Directive& first)
     : around_(std::move(around)),
       network_(around_.scheduler,
                [this](std::uint32_t node, const wire::Frame& frame) {
                  if (nodes_[node] != nullptr) nodes_[node]->arrive(frame);
                }),
       nodes_(around_.layout.nodes()),
-      observation_{.nodes = std::vector<control::NodeState>(nodes_.size())} {
-  for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-    around_.scheduler.soon([this, node] { launch(node); });
-  }
+      desire_{.replay = first.replay},
+      observation_{.nodes = std::vector<control::NodeState>(nodes_.size())},
+      directive_(std::make_shared<control::Directive>(first)) {
+  around_.scheduler.soon([this] { supervise(); });
 }
 
 void Cluster::kill(std::uint32_t node) {
   if (nodes_[node] == nullptr) return;
-  std::exchange(nodes_[node], nullptr)->kill();
+  end_process(node);
+  unreaped_.insert(node);
   around_.scheduler.soon([this, node] {
+    if (unreaped_.erase(node) == 0) return;
     const auto number = static_cast<std::uint32_t>(observation_.deaths.size() + 1);
     observation_.deaths.push_back({number, node, "was killed by SIGKILL", true});
     observation_.nodes[node] = {};
     reconcile();
-    around_.scheduler.soon([this, node] { launch(node); });
   });
 }
 
 void Cluster::stop() {
   desire_.stop = true;
+  reconcile();
+}
+
+void Cluster::kill_all() {
+  killed_ = true;
+  for (std::uint32_t node = 0; node < nodes_.size(); ++node) end_process(node);
+}
+
+void Cluster::replay(const std::string& request) {
+  desire_.replay = request;
   reconcile();
 }
 
@@ -57,6 +68,22 @@ control::Counts Cluster::counts(std::string_view component) const {
   return total;
 }
 
+void Cluster::supervise() {
+  if (is_over()) return;
+  if (std::exchange(observation_.restarts, directive_->restarts) != directive_->restarts) {
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) end_process(node);
+    std::ranges::fill(observation_.nodes, control::NodeState{});
+    unreaped_.clear();
+  }
+  for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node] == nullptr && !unreaped_.contains(node)) launch(node);
+  }
+}
+
+void Cluster::end_process(std::uint32_t node) {
+  if (nodes_[node] != nullptr) std::exchange(nodes_[node], nullptr)->kill();
+}
+
 void Cluster::launch(std::uint32_t node) {
   const auto number = static_cast<std::uint32_t>(processes_.size() + 1);
   nodes_[node] = &processes_.emplace_back(
@@ -71,12 +98,14 @@ void Cluster::hear(std::uint32_t node, const control::NodeState& state) {
 }
 
 void Cluster::reconcile() {
+  if (killed_) return;
   nimbus::Decision decision = nimbus::reconcile(around_.layout, desire_, observation_, *directive_);
   if (decision.directive == *directive_) return;
   directive_ = std::make_shared<control::Directive>(std::move(decision.directive));
   for (Process* process : nodes_) {
     if (process != nullptr) process->direct(directive_);
   }
+  around_.scheduler.soon([this] { supervise(); });
 }
 
 }  // namespace gale::sim

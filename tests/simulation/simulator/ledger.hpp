@@ -39,7 +39,7 @@ struct TaskStory {
   std::size_t most_pending = 0;  ///< A spout's emits without a verdict.
 };
 
-class Ledger final : public storage::DeadLetterSink {
+class Ledger {
  public:
   /// One call of `execute`.
   struct Execution {
@@ -59,7 +59,7 @@ class Ledger final : public storage::DeadLetterSink {
   void object(std::string violation) { violations_.push_back(std::move(violation)); }
   std::uint64_t moment() { return ++moments_; }
 
-  void store(std::span<const storage::DeadLetter> letters) override;
+  void store(std::span<const storage::DeadLetter> letters);
 
   /// How many tasks get each tuple of the stream.
   [[nodiscard]] std::size_t deliveries(std::uint32_t component, std::uint32_t stream) const;

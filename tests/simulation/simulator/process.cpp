@@ -8,23 +8,28 @@ Process::Process(const Surroundings& around, Network& network, std::uint32_t nod
                  Report report)
     : scheduler_(around.scheduler),
       network_(network),
-      dead_letters_(around.dead_letters),
       node_(node),
       links_(transport::links_of(around.layout, node)),
       report_(std::move(report)),
+      mount_(around.disk, scheduler_, node),
       switchboard_(around.layout, node, *this),
       services_{.layout = around.layout,
                 .clock = scheduler_,
                 .outlet = switchboard_,
-                .dead_letters = *this,
+                .keeping = mount_.keeping(),
                 .find_plugin = around.find_plugin,
                 .status_changed = [this] { step_soon(); },
-                .task_ranges = topology::task_ranges(around.layout.plan()),
+                .run_facts = topology::run_facts(around.layout.plan(), "run", "", ""),
                 .seed = scheduler_.random().bits()},
       state_{.endpoints = {.inbox = "launch " + std::to_string(launch)}} {
   for (std::uint32_t index = 0; index < around.layout.executors().size(); ++index) {
     if (around.layout.executors()[index].worker == node)
       threads_.try_emplace(index, scheduler_, services_, index);
+  }
+  if (!around.layout.is_worker(node)) {
+    acker_.emplace(acker::Surroundings{around.layout, scheduler_, switchboard_, mount_.keeping(),
+                                       services_.status_changed},
+                   node);
   }
   scheduler_.soon([this] { beat(); });
 }
@@ -41,12 +46,13 @@ void Process::arrive(const wire::Frame& frame) {
 
 void Process::kill() {
   dead_ = true;
+  mount_.kill();
   for (auto& [index, thread] : threads_) thread.executor().close();
 }
 
 void Process::deliver(std::uint32_t executor, wire::Frame frame) {
   if (dead_) return;
-  acker_ ? acker_->deliver(frame) : threads_.at(executor).deliver(std::move(frame));
+  acker_ ? acker_->deliver(executor, std::move(frame)) : threads_.at(executor).deliver(std::move(frame));
 }
 
 void Process::push(std::uint32_t node, wire::Frame frame) {
@@ -60,18 +66,11 @@ void Process::publish(wire::Frame frame) {
   }
 }
 
-void Process::store(std::span<const storage::DeadLetter> letters) {
-  if (!dead_) dead_letters_.store(letters);
-}
-
 void Process::follow(const std::shared_ptr<const control::Directive>& directive) {
   if (dead_ || node_ >= directive->nodes.size() || directive->nodes[node_] != state_.endpoints) return;
-  if (directive->incarnation != directive_->incarnation) {
-    switchboard_.reset(directive->incarnation);
-    if (!services_.layout.is_worker(node_))
-      acker_.emplace(services_.layout, directive->incarnation, switchboard_);
-  }
+  if (directive->incarnation != directive_->incarnation) switchboard_.reset(directive->incarnation);
   directive_ = directive;
+  if (acker_) acker_->follow(directive);
   for (auto& [index, thread] : threads_) thread.executor().follow(directive);
   step_soon();
 }
@@ -91,19 +90,21 @@ void Process::step_soon() {
   });
 }
 
+bool Process::step_worker() {
+  executor::Status all = executor::Status::of_none();
+  for (const auto& [index, thread] : threads_) all.include(thread.executor().status());
+  all.tell(state_);
+  return all.started;
+}
+
+bool Process::step_acker() {
+  const Time next = acker_->step(state_);
+  if (std::exchange(alarm_, next) != next && next != never) scheduler_.at(next, [this] { step_soon(); });
+  return acker_->is_ready();
+}
+
 void Process::step() {
-  if (acker_) acker_->flush();
-  bool started = true;
-  state_.ended = threads_.empty() ? 0 : ~0U;
-  state_.complete = !threads_.empty();
-  for (const auto& [index, thread] : threads_) {
-    const executor::Status status = thread.executor().status();
-    started &= status.started;
-    state_.ended = std::min(state_.ended, status.ended);
-    state_.complete &= status.complete;
-    if (state_.fatal.empty()) state_.fatal = status.fatal;
-  }
-  if (started) state_.ready = directive_->incarnation;
+  if (acker_ ? step_acker() : step_worker()) state_.ready = directive_->incarnation;
   if (!switchboard_.fault().empty()) {
     state_.broken = directive_->incarnation;
     state_.broken_link = switchboard_.fault();

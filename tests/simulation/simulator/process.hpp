@@ -6,9 +6,10 @@
 #include <memory>
 #include <optional>
 
-#include "acker/acker.hpp"
+#include "acker/role.hpp"
 #include "control/directive.hpp"
 #include "control/report.hpp"
+#include "simulation/simulator/mount.hpp"
 #include "simulation/simulator/network.hpp"
 #include "simulation/simulator/thread.hpp"
 #include "transport/switchboard.hpp"
@@ -19,12 +20,12 @@ namespace gale::sim {
 struct Surroundings {
   const topology::Layout& layout;
   Scheduler& scheduler;
-  storage::DeadLetterSink& dead_letters;
+  Disk& disk;
   decltype(executor::Services::find_plugin) find_plugin;
 };
 
 /// Dead or alive, it must outlive the scheduler's last event.
-class Process final : public transport::Carrier, public storage::DeadLetterSink {
+class Process final : public transport::Carrier {
  public:
   using Report = std::function<void(const control::NodeState&)>;
 
@@ -46,28 +47,31 @@ class Process final : public transport::Carrier, public storage::DeadLetterSink 
   void deliver(std::uint32_t executor, wire::Frame frame) override;
   void push(std::uint32_t node, wire::Frame frame) override;
   void publish(wire::Frame frame) override;
-  void store(std::span<const storage::DeadLetter> letters) override;
 
   void follow(const std::shared_ptr<const control::Directive>& directive);
   void beat();
   void step_soon();
   void step();
+  // These return whether the process is ready.
+  bool step_worker();
+  bool step_acker();
 
   Scheduler& scheduler_;
   Network& network_;
-  storage::DeadLetterSink& dead_letters_;
   const std::uint32_t node_;
   const std::vector<transport::Link> links_;
   Report report_;
+  Mount mount_;
   transport::Switchboard switchboard_;
   executor::Services services_;
   std::map<std::uint32_t, Thread> threads_;
-  std::optional<acker::Acker> acker_;
+  std::optional<acker::AckerRole> acker_;
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
   control::NodeState state_;
   control::NodeState reported_;
   Time directive_line_;
   Time report_line_;
+  Time alarm_ = never;
   bool step_due_ = false;
   bool dead_ = false;
 };

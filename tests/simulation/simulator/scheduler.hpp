@@ -24,6 +24,7 @@ class Scheduler final : public Clock {
   explicit Scheduler(std::uint64_t seed) : random_(seed) {}
 
   [[nodiscard]] Time now() const override { return now_; }
+  [[nodiscard]] Millis wall_time() const override { return 1'700'000'000'000 + ((now_ - start) / 1ms); }
   [[nodiscard]] Random& random() { return random_; }
 
   /// From now on nothing is late by more than microseconds, for tests of timers.

@@ -14,7 +14,9 @@ Simulation::Simulation(topology::Plan plan, std::uint64_t seed)
       scheduler_(seed),
       ledger_(layout_.plan()),
       stage_{layout_.plan(), scheduler_, ledger_},
-      cluster_({layout_, scheduler_, ledger_, std::bind_front(&Stage::find_plugin, &stage_)}) {}
+      cluster_({layout_, scheduler_, disk_, std::bind_front(&Stage::find_plugin, &stage_)}) {
+  disk_.on_letters = std::bind_front(&Ledger::store, &ledger_);
+}
 
 testing::AssertionResult Simulation::ends() {
   const auto has_exited = [&] { return cluster_.directive().phase == control::Phase::exit; };

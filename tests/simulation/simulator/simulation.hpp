@@ -56,6 +56,7 @@ class Simulation {
   topology::Layout layout_;
   Scheduler scheduler_;
   Ledger ledger_;
+  Disk disk_;
   Stage stage_;
   Cluster cluster_;
 };

@@ -113,9 +113,6 @@ TEST(Guarantee, IsAtMostOnceWithoutAckersOrByName) {
 TEST(Guarantee, ThatCannotBeKeptIsRefused) {
   EXPECT_THAT(errors_of(with_config("topology.guarantee: at-least-once, topology.acker.executors: 0")),
               only(3, "needs ackers"));
-  EXPECT_THAT(errors_of(with_config("topology.guarantee: exactly-once")),
-              only(3, "does not offer exactly-once"));
-  EXPECT_THAT(errors_of(with_config("topology.checkpoint.url: /tmp")), only(3, "stores no checkpoints"));
   EXPECT_THAT(
       errors_of("name: t\nconfig: {topology.guarantee: at-least-once}\nspouts: [{id: in, plugin: stdin}]"),
       only(3, "spout 'in' cannot rewind (it reads a pipe)"));
@@ -124,7 +121,8 @@ TEST(Guarantee, ThatCannotBeKeptIsRefused) {
 TEST(Guarantee, NamesTheSpoutThatWeakensIt) {
   EXPECT_THAT(guarantee_lines(plan_of(head)), ElementsAre(HasSubstr("at-least-once from end to end")));
   EXPECT_THAT(guarantee_lines(plan_of("name: t\nspouts: [{id: in, plugin: stdin}]")),
-              ElementsAre(HasSubstr("at-least-once, except"), HasSubstr("'in' (it reads a pipe)")));
+              ElementsAre(HasSubstr("at-least-once, except"),
+                          HasSubstr("'in', which cannot rewind (it reads a pipe)")));
 }
 
 }  // namespace

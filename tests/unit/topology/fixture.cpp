@@ -2,6 +2,9 @@
 
 #include <absl/strings/str_split.h>
 
+#include <gale/position.hpp>
+#include <gale/state.hpp>
+
 namespace gale::topology {
 namespace {
 
@@ -57,6 +60,15 @@ DescribedPlugins::DescribedPlugins() {
       [](const Context& c, Shape& s) {
         s.output({std::to_string(c.inputs().size()) + all_input_fields(c).back()});
       });
+  add("log", GALE_SPOUT,
+      [](Description& d) { d.output({"a"}).cannot_rewind("it is a pipe").position("offset"); });
+  add("hoard", GALE_SPOUT, [](Description& d) { d.output({"a"}).state<int>("seen"); });
+  add(
+      "keep", GALE_BOLT, [](Description& d) { d.option<Names>("key", {"a"}, ""); },
+      [](const Context& c, Shape& s) { s.key(c.option<Names>("key")).output({"a"}).state<int>("seen"); });
+  add("seek", GALE_BOLT, [](Description& d) { d.position("offset"); });
+  add("commit", GALE_BOLT, [](Description& d) { d.commits(); });
+  add("upsert", GALE_BOLT, [](Description& d) { d.idempotent(); });
   add("sink", GALE_BOLT, [](Description&) {});
   add("typed", GALE_BOLT, describe_typed);
   add(

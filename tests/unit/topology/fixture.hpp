@@ -19,7 +19,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-/// Spouts: source, stdin. Bolts: split, count, pass, pair, widen, sink, typed, picky. Grouping: modulo.
+/// Spouts: source, stdin, log, hoard. Bolts: split, count, pass, pair, widen, keep, seek, commit, upsert,
+/// sink, typed, picky. Grouping: modulo.
 class DescribedPlugins final : public Plugins {
  public:
   DescribedPlugins();

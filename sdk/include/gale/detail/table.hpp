@@ -35,6 +35,7 @@ class Table : public Store {
     key_values_.resize(fields_.size() + 1);
     read_clock();
     for_each_saved([&](const gale_entry& stored) { restore(stored, declared); });
+    if (lifetime_ > 0) list_new_lifetimes();
   }
 
   /// Valid until the next call.
@@ -253,6 +254,15 @@ class Table : public Store {
     const std::uint64_t written =
         stored.written != 0 && lifetime_ > 0 ? stored.written : written_now_ >> flag_bits;
     entry->marks = (written << flag_bits) | live | saved;
+  }
+
+  /// Unless their start is saved, each restore would start them again.
+  void list_new_lifetimes() {
+    for_each([&](Entry& entry) {
+      if (entry.marks >> flag_bits != written_now_ >> flag_bits) return;
+      list(entry);
+      entry.marks |= listed;
+    });
   }
 
   KeyIndex index_;

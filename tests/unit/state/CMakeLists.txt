@@ -1,0 +1,1 @@
+gale_test(state_parts gale_simulator gale_test_support)
