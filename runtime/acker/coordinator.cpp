@@ -92,6 +92,9 @@ Time Coordinator::begin_when_due() {
   const bool pauses = around_.layout.plan().guarantee == topology::Guarantee::exactly_once;
   if (is_idle && done_ == contributions_.size()) {
     ending_ = complete_ ? wire::Ending::complete : wire::Ending::stopped;
+  } else if (directive_->spouts_rest()) {
+    // A replay commits together with the `finish` that follows it, which a later process would skip.
+    return never;
   } else if (wanted_ > begun_ ? !is_idle && !(pauses && resumed_ == begun_) : !is_idle || now < next_begin_) {
     return is_idle ? next_begin_ : never;
   }

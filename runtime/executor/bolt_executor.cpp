@@ -215,8 +215,8 @@ void BoltExecutor::execute(InputCursor& cursor) {
   const bool about_all = task.current_row() == GALE_WHOLE_BATCH;
   const std::uint32_t done = about_all ? 0 : std::min(task.current_row(), slice.rows);
   pace_.record(done, now() - start);
-  drop_holds_from(done);
-  const bool traceless = end_attempts(status, done);
+  bool traceless = drop_holds_from(done, task, status);
+  traceless &= end_attempts(status, done);
   ack_executed(cursor, done);
   if (single_rows_ > 0) --single_rows_;
 

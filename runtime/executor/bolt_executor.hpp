@@ -97,7 +97,8 @@ class BoltExecutor final : public Executor {
   /// Shortens the slice to end before a tuple that has used up its attempts by crashing workers.
   /// Returns false if that is the first, which then becomes a dead letter.
   bool avoid_poison(InputCursor& cursor, gale_batch& slice);
-  void drop_holds_from(std::uint32_t row);
+  /// False if the plugin goes on holding one, and so may yet leave traces of it.
+  bool drop_holds_from(std::uint32_t row, const HostedTask& task, gale_status status);
   void ack_executed(InputCursor& cursor, std::uint32_t rows);
   KeptInput take_first(InputCursor& cursor);
   bool settle_held();

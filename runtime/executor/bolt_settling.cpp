@@ -98,9 +98,21 @@ bool BoltExecutor::avoid_poison(InputCursor& cursor, gale_batch& slice) {
 }
 
 // The call's status decides about those rows.
-void BoltExecutor::drop_holds_from(std::uint32_t row) {
-  for (; !held_rows_.empty() && held_rows_.back().first >= row; held_rows_.pop_back())
-    held_.remove(held_rows_.back().second);
+bool BoltExecutor::drop_holds_from(std::uint32_t row, const HostedTask& task, gale_status status) {
+  if (held_rows_.empty() || held_rows_.back().first < row) return true;
+  absl::flat_hash_set<HeldInputs::Handle> let_go;
+  for (const Settlement& settlement : settlements_) let_go.insert(settlement.handle);
+  bool traceless = true;
+  for (; !held_rows_.empty() && held_rows_.back().first >= row; held_rows_.pop_back()) {
+    const HeldInputs::Handle handle = held_rows_.back().second;
+    if (is_exact() && !let_go.contains(handle)) {
+      timed_out_.emplace(handle,
+                         rollback_for(*held_.find(handle), status, cause_of(task, status, task.reason())));
+      traceless = !has_traces_;
+    }
+    held_.remove(handle);
+  }
+  return traceless;
 }
 
 void BoltExecutor::ack_executed(InputCursor& cursor, std::uint32_t rows) {

@@ -91,6 +91,7 @@ TEST(Restart, WithoutTrackingLosesTuplesButStillEnds) {
   for_each_seed(10, [](std::uint64_t seed) {
     topology::Plan plan = spread_out();
     plan.ackers = 0;
+    plan.guarantee = topology::Guarantee::at_most_once;
     Simulation sim(plan, seed);
     sim.spout("in").gap = 5ms;
     sim.after(200ms, [&] { sim.cluster().kill(sim.random().between(1, 4)); });
