@@ -68,11 +68,7 @@ void SavedRun::examine(const topology::Plan& plan) {
   last_ = read_last_directive(directory_, plan.name);
   resumes_ = last_ && (!is_over(*last_) || (intent_.replays_only && last_->resumable));
   if (resumes_) check_checkpoint(plan);
-  if (intent_.replays_only && (!resumes_ || (last_->checkpoint.epoch == 0 && !last_->has_run)) &&
-      std::ranges::any_of(plan.components, &topology::ComponentPlan::keeps_state)) {
-    throw UsageError("the state of '{}' is gone, since a new run was begun; replay once that has run",
-                     plan.name);
-  }
+  if (intent_.replays_only) check_state_for_replay(plan);
   for (const std::string& id : intent_.dropped) {
     Names known;
     for (const topology::ComponentPlan& component : plan.components) known.push_back(component.id);
@@ -99,6 +95,13 @@ void SavedRun::examine(const topology::Plan& plan) {
   } else if (last_->has_run) {
     outlook_ = "resuming from the start, since the last run ended before its first checkpoint";
   }
+}
+
+void SavedRun::check_state_for_replay(const topology::Plan& plan) const {
+  if (resumes_ && (last_->checkpoint.epoch > 0 || last_->has_run)) return;
+  if (std::ranges::none_of(plan.components, &topology::ComponentPlan::keeps_state)) return;
+  throw UsageError("the state of '{}' is gone, since a new run was begun; replay once that has run",
+                   plan.name);
 }
 
 void SavedRun::check_checkpoint(const topology::Plan& plan) {

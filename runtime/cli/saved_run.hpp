@@ -34,6 +34,7 @@ class SavedRun {
 
  private:
   void examine(const topology::Plan& plan);
+  void check_state_for_replay(const topology::Plan& plan) const;
   void check_checkpoint(const topology::Plan& plan);
   void set_everything_aside();
   void drop_state();

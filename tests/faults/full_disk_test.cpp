@@ -20,10 +20,13 @@ class Scenario11AFullDisk : public Tallying, public testing::WithParamInterface<
                       "--mount", "--wd",     "--preserve-credentials"};
   }
 
-  std::string shell_inside(const std::string& line) { return Program(box, {"sh", "-c", line}, inside).wait().out; }
+  std::string shell_inside(const std::string& line) {
+    return Program(box, {"sh", "-c", line}, inside).wait().out;
+  }
   /// Leaves as many pages free as the parameter says, so that another write is the first to fail.
   void fill() {
-    shell_inside("cat /dev/zero >small/ballast; truncate -s -" + std::to_string(4 * GetParam()) + "K small/ballast");
+    shell_inside("cat /dev/zero >small/ballast; truncate -s -" + std::to_string(4 * GetParam()) +
+                 "K small/ballast");
   }
 
   Launch inside;
@@ -108,7 +111,8 @@ TEST_F(Scenario11ALimitOnFileSize, StopsTheRunAtACheckpointFile) {
 TEST_F(Scenario11ALimitOnFileSize, ThatLeavesNoRoomToStartExitsWith2) {
   stop_halfway(pipeline);
   // The log goes to a pipe, which has no size.
-  start(pipeline, {}, {.wrapper = {"bash", "-c", R"(set -o pipefail; prlimit --fsize=0 "$@" 2>&1 | cat)", "-"}});
+  start(pipeline, {},
+        {.wrapper = {"bash", "-c", R"(set -o pipefail; prlimit --fsize=0 "$@" 2>&1 | cat)", "-"}});
   finish(2);
   EXPECT_THAT(result.out, HasSubstr("File too large"));
   expect_exact_resume();

@@ -13,8 +13,9 @@ class RandomKills : public Trial {
  protected:
   /// The throttle cannot get through the input before the kills are over, which the last line shows.
   void run_amid_kills(const std::string& bolts) {
-    ASSERT_EQ(run_shell(box, "bible -f gen1:1-rev22:21 >one; cat one one one one one one one one >text; "
-                             "echo THE-END >>text")
+    ASSERT_EQ(run_shell(box,
+                        "bible -f gen1:1-rev22:21 >one; cat one one one one one one one one >text; "
+                        "echo THE-END >>text")
                   .err,
               "");
     topology_ = R"(
@@ -29,7 +30,8 @@ bolts:
     finish();
     const auto longest = std::chrono::ceil<std::chrono::milliseconds>(longest_gap_).count();
     RecordProperty("longest_ms_from_a_workers_death_to_tuples", static_cast<int>(longest));
-    std::cout << "Seed " << seed_ << ": tuples flowed again within " << longest << " ms of a worker's death\n";
+    std::cout << "Seed " << seed_ << ": tuples flowed again within " << longest
+              << " ms of a worker's death\n";
   }
 
  private:
@@ -54,7 +56,8 @@ bolts:
     if (victim == "gale") {
       kill_gale();
       flows_ = journal("flows").size();
-      return start_run();
+      start_run();
+      return;
     }
     pid_t process = 0;
     await([&] { return (process = process_of(victim)) != 0; });
@@ -68,7 +71,8 @@ bolts:
 
   void await_flow() {
     await([&] { return journal("flows").size() > flows_; });
-    if (worker_died_at_) longest_gap_ = std::max(longest_gap_, journal("flows").back().time - *worker_died_at_);
+    if (worker_died_at_)
+      longest_gap_ = std::max(longest_gap_, journal("flows").back().time - *worker_died_at_);
   }
 
   std::uint64_t seed_ = chosen_seed();

@@ -42,9 +42,10 @@ class Striking : public Tallying, public testing::WithParamInterface<Strike> {
 class Scenario2 : public Striking {
  protected:
   Scenario2() {
-    pipeline = {.bolt = "plugin: tally, parallelism: 2, numTasks: 3, options: {rejects: [50, 150, 250, 350, 599]}",
-                .steps = "count: 600, per_epoch: 100",
-                .sink = "parallelism: 2, options: {path: out, format: lines}"};
+    pipeline = {
+        .bolt = "plugin: tally, parallelism: 2, numTasks: 3, options: {rejects: [50, 150, 250, 350, 599]}",
+        .steps = "count: 600, per_epoch: 100",
+        .sink = "parallelism: 2, options: {path: out, format: lines}"};
   }
 
   void strike_and_expect_a_clean_result() {
@@ -67,14 +68,14 @@ TEST_P(Scenario2InACheckpoint, TheResultIsThatOfACleanRun) {
   strike_and_expect_a_clean_result();
 }
 
-INSTANTIATE_TEST_SUITE_P(At, Scenario2InACheckpoint,
-                         testing::Combine(testing::Values("begin", "snapshot", "resume", "write", "manifest",
-                                                          "prepared", "committed", "sweep", "publish",
-                                                          "publish-begun", "publish-written", "publish-synced",
-                                                          "published", "source-commit", "source-committed",
-                                                          "prepared-last", "committed-last"),
-                                          each_victim),
-                         name_of_strike);
+INSTANTIATE_TEST_SUITE_P(
+    At, Scenario2InACheckpoint,
+    testing::Combine(testing::Values("begin", "snapshot", "resume", "write", "manifest", "prepared",
+                                     "committed", "sweep", "publish", "publish-begun", "publish-written",
+                                     "publish-synced", "published", "source-commit", "source-committed",
+                                     "prepared-last", "committed-last"),
+                     each_victim),
+    name_of_strike);
 
 class Scenario2InARecovery : public Scenario2 {};
 
@@ -88,7 +89,8 @@ TEST_P(Scenario2InARecovery, TheResultIsThatOfACleanRun) {
 }
 
 INSTANTIATE_TEST_SUITE_P(At, Scenario2InARecovery,
-                         testing::Combine(testing::Values("recover", "restore", "publish-begun"), each_victim),
+                         testing::Combine(testing::Values("recover", "restore", "publish-begun"),
+                                          each_victim),
                          name_of_strike);
 
 /// Checks that no window is there twice, and that each key's windows have all its values.
@@ -107,7 +109,8 @@ void expect_each_window_once(const Rows& windows, std::int64_t count) {
 class Scenario10WhileFinishing : public Striking {
  protected:
   Scenario10WhileFinishing() {
-    pipeline = {.bolt = "plugin: windows, parallelism: 2, numTasks: 3", .steps = "count: 300, per_epoch: 100"};
+    pipeline = {.bolt = "plugin: windows, parallelism: 2, numTasks: 3",
+                .steps = "count: 300, per_epoch: 100"};
   }
 };
 
@@ -191,7 +194,7 @@ TEST_P(Scenario12Rescaling, From4To7To1WithAPublishPendingKeepsTheResult) {
   const auto scaled = [](int tasks) {
     const std::string parallelism = "parallelism: " + std::to_string(tasks);
     return Pipeline{.bolt = "plugin: tally, " + parallelism,
-                    .steps = "count: 2000, per_epoch: 100",
+                    .steps = "count: 2500, per_epoch: 100",
                     .sink = parallelism + ", options: {path: out, format: lines}"};
   };
   for (const int tasks : {4, 7}) {
@@ -202,11 +205,12 @@ TEST_P(Scenario12Rescaling, From4To7To1WithAPublishPendingKeepsTheResult) {
   }
   EXPECT_THAT(result.err, HasSubstr("resuming from checkpoint"));
   run(scaled(1));
-  EXPECT_EQ(output(), tallied(2000));
+  EXPECT_EQ(output(), tallied(2500));
   expect_no_false_ack();
 }
 
-INSTANTIATE_TEST_SUITE_P(At, Scenario12Rescaling, testing::Values("committed", "publish-begun", "publish-written"));
+INSTANTIATE_TEST_SUITE_P(At, Scenario12Rescaling,
+                         testing::Values("committed", "publish-begun", "publish-written"));
 
 }  // namespace
 }  // namespace gale::test

@@ -67,7 +67,8 @@ class Tardy : public Bolt {
   static void plan(const Context& c, Shape& shape) {
     if (c.option<bool>("sums")) shape.state<std::int64_t>("sums");
   }
-  explicit Tardy(const Context& c) : journal_(c), value_(c.field("value")), on_(c.option<std::int64_t>("on")) {
+  explicit Tardy(const Context& c)
+      : journal_(c), value_(c.field("value")), on_(c.option<std::int64_t>("on")) {
     if (c.option<bool>("sums")) sums_.emplace(c, "sums");
   }
 

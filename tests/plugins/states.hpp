@@ -71,7 +71,8 @@ class Windows : public Bolt {
   static void describe(Description& d) {
     d.input("value").key({"key"}).timers().output({"key", "end", "sum"});
     d.state<Open>("windows");
-    d.option<std::int64_t>("size", 10'000'000'000'000, "In milliseconds. By default, no window ends in time.");
+    d.option<std::int64_t>("size", 10'000'000'000'000,
+                           "In milliseconds. By default, no window ends in time.");
   }
   explicit Windows(const Context& c)
       : value_(c.field("value")), size_(c.option<std::int64_t>("size")), open_(c, "windows"), timers_(c) {}
@@ -96,7 +97,9 @@ class Windows : public Bolt {
 /// Keeps 64 KiB for each value, and emits at the end how many values it has and their sum.
 class Hoard : public Bolt {
  public:
-  static void describe(Description& d) { d.key({"value"}).output({"values", "sum"}).state<std::string>("heap"); }
+  static void describe(Description& d) {
+    d.key({"value"}).output({"values", "sum"}).state<std::string>("heap");
+  }
   explicit Hoard(const Context& c) : heap_(c, "heap") {}
 
   void execute(const Tuple& in, Output& /*out*/) { heap_[in].append(size, 'x'); }

@@ -84,7 +84,8 @@ class Trial : public testing::Test {
 
  private:
   /// Writes the topology's file, and returns the arguments.
-  [[nodiscard]] Words prepare(const std::string& command, const std::string& topology, const Words& config) const;
+  [[nodiscard]] Words prepare(const std::string& command, const std::string& topology,
+                              const Words& config) const;
   void send(pid_t process, int signal) const;
 };
 

@@ -28,7 +28,8 @@ Guarantee: exactly-once from end to end, because there is state in 'count'.
 TEST(Validate, PrintsJsonWithNotesApart) {
   const Sandbox box;
   box.write("t.yaml", word_count);
-  const Result result = run_gale(box, {"validate", "--json", "--set=input=-", "--set=output=-", "--set", "unused=1", "t.yaml"});
+  const Result result =
+      run_gale(box, {"validate", "--json", "--set=input=-", "--set=output=-", "--set", "unused=1", "t.yaml"});
   EXPECT_THAT(result.err, HasSubstr("note: --set unused has no effect"));
   const Data plan = parse_json(result.out);
   EXPECT_EQ(plan["guarantee"].text(), "exactly-once");

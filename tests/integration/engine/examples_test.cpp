@@ -49,16 +49,17 @@ TEST_F(Examples, ExclamationAddsItsSuffixTwice) {
 }
 
 TEST_F(Examples, SessionsKeepsItsCountsThroughAKill) {
-  const Words flags{"--set", "rate=200", "--set", "output=out", "-c", "topology.checkpoint.interval.ms=10"};
-  arm("committed");
-  start_example("sessions.yaml", flags);
+  arm("committed", 2);
+  start_example("sessions.yaml",
+                {"--set=rate=5", "--set=output=out", "--config=topology.checkpoint.interval.ms=10"});
   await_point("committed");
   kill_gale();
-  start_example("sessions.yaml", flags);
+  start_example("sessions.yaml", {"--set=output=out"});
   finish();
   EXPECT_THAT(result.err, HasSubstr("resuming from checkpoint"));
   EXPECT_EQ(sorted_lines_of(box.read("out")),
-            (Words{R"({"user":"ann","clicks":30})", R"({"user":"bo","clicks":20})", R"({"user":"cy","clicks":10})"}));
+            (Words{R"({"user":"ann","clicks":30})", R"({"user":"bo","clicks":20})",
+                   R"({"user":"cy","clicks":10})"}));
 }
 
 TEST_F(Examples, SessionsEndsOneAfterASilence) {
@@ -66,7 +67,8 @@ TEST_F(Examples, SessionsEndsOneAfterASilence) {
                 {"--set", "rate=0.001", "--set", "gap_ms=20", "-c", "topology.checkpoint.interval.ms=10"});
   await_lines(1);
   stop();
-  EXPECT_EQ(result.out, R"({"user":"ann","clicks":1})" "\n");
+  EXPECT_EQ(result.out, R"({"user":"ann","clicks":1})"
+                        "\n");
 }
 
 TEST_F(Examples, ParallelismSplitsItsSentences) {

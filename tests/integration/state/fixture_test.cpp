@@ -26,7 +26,9 @@ TEST_P(Format1, ResumesToTheExactResultAndItsDeadLettersReplay) {
   for (const Data& each : letters()) offsets.push_back(each["source"]["offset"].integer());
   EXPECT_THAT(offsets, testing::UnorderedElementsAre(6, 14, 22, 30, 38, 46, 54, 62, 70, 78));
   EXPECT_EQ(box.read("total.txt"), "360\n0\n");
-  EXPECT_EQ(answer_of("grep -c ':10}' counts.jsonl; sort counts.jsonl | uniq -d; grep ':1[1-9]}' counts.jsonl"), "8\n");
+  EXPECT_EQ(
+      answer_of("grep -c ':10}' counts.jsonl; sort counts.jsonl | uniq -d; grep ':1[1-9]}' counts.jsonl"),
+      "8\n");
   EXPECT_EQ(answer_of(R"(sed 's/"end":10000000000000,//' windows.jsonl | sort)"),
             R"({"key":"a key that is longer than most","sum":40}
 {"key":"ann","sum":60}

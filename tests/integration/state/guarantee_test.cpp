@@ -6,7 +6,8 @@ namespace {
 
 class Guarantees : public Saved {
  protected:
-  static std::string chain(const std::string& spout, const std::string& bolt, const std::string& path = "out") {
+  static std::string chain(const std::string& spout, const std::string& bolt,
+                           const std::string& path = "out") {
     return "spouts: [{id: in, plugin: " + spout + "}]\nbolts:\n  - {id: sum, from: in, plugin: " + bolt +
            "}\n  - {id: out, from: sum, plugin: file, options: {format: lines, path: '" + path + "'}}\n";
   }
@@ -26,12 +27,14 @@ class Guarantees : public Saved {
 };
 
 TEST_F(Guarantees, StateMeansExactlyOnce) {
-  expect_told(chain(steps, "tally"), {}, {"Guarantee: exactly-once from end to end, because there is state in 'sum'."});
+  expect_told(chain(steps, "tally"), {},
+              {"Guarantee: exactly-once from end to end, because there is state in 'sum'."});
   EXPECT_EQ(parse_json(box.read("summary.json"))["guarantee"].text(), "exactly-once");
 }
 
 TEST_F(Guarantees, StateRaisesAtLeastOnceWithANote) {
-  expect_told(chain(steps, "tally"), {"guarantee=at-least-once"}, {"Guarantee: exactly-once from end to end"});
+  expect_told(chain(steps, "tally"), {"guarantee=at-least-once"},
+              {"Guarantee: exactly-once from end to end"});
   EXPECT_THAT(result.err, HasSubstr("note: 'sum' keeps state"));
 }
 
@@ -56,7 +59,8 @@ TEST_F(Guarantees, OneThatWasAskedForAndCannotBeKeptIsRefused) {
   EXPECT_THAT(refusal(chain(steps, "tally", "-"), exactly),
               HasSubstr("trial.yaml:6: exactly-once was asked for, but bolt 'out' cannot commit"));
   EXPECT_THAT(refusal(chain(steps, "sum"), exactly), HasSubstr("bolt 'sum' keeps results in its own memory"));
-  EXPECT_THAT(refusal(chain(steps, "tally"), {"guarantee=exactly-once", "acker.executors=0"}), HasSubstr("acker"));
+  EXPECT_THAT(refusal(chain(steps, "tally"), {"guarantee=exactly-once", "acker.executors=0"}),
+              HasSubstr("acker"));
 }
 
 TEST_F(Guarantees, StateWithNoAckersIsRefused) {
@@ -71,7 +75,8 @@ TEST_F(Guarantees, ACycleBesideStateIsRefused) {
 }
 
 TEST_F(Guarantees, AGroupingThatCouldSplitAKeyIsRefused) {
-  for (const std::string grouping : {"shuffle", "all", "{type: fields, args: [value]}", "{type: partial_key, args: [key]}"}) {
+  for (const std::string grouping :
+       {"shuffle", "all", "{type: fields, args: [value]}", "{type: partial_key, args: [key]}"}) {
     EXPECT_THAT(refusal(chain(steps, "tally, parallelism: 2, grouping: " + grouping)),
                 HasSubstr("key to two tasks"));
   }

@@ -44,7 +44,8 @@ class Letters : public Saved {
 class ReplayingUnder : public Letters, public testing::WithParamInterface<std::string> {
  protected:
   const Words config{"guarantee=" + GetParam(), "workers=2"};
-  const Pipeline pipeline{.bolt = "plugin: trouble, parallelism: 2, options: {does: reject, on: [1, 2, 3, 100, 205, 306, 407]}"};
+  const Pipeline pipeline{
+      .bolt = "plugin: trouble, parallelism: 2, options: {does: reject, on: [1, 2, 3, 100, 205, 306, 407]}"};
 
   void fail_again_then_succeed() {
     const std::string id = id_of(100);
@@ -53,7 +54,8 @@ class ReplayingUnder : public Letters, public testing::WithParamInterface<std::s
     ASSERT_EQ(letters().size(), 7);
     EXPECT_EQ(letters()[0]["replays"], Value(1));
     tell("mended");
-    EXPECT_THAT(ask({"replay", "--id", id}), HasSubstr("replayed 1 dead letter: 1 succeeded, 0 failed again"));
+    EXPECT_THAT(ask({"replay", "--id", id}),
+                HasSubstr("replayed 1 dead letter: 1 succeeded, 0 failed again"));
     EXPECT_EQ(id_of(100), "none");
     EXPECT_THAT(ask({"replay"}), HasSubstr("6 succeeded"));
     EXPECT_THAT(ask({"replay"}), HasSubstr("there is no dead letter to replay"));
@@ -80,7 +82,8 @@ TEST_P(ReplayingUnder, EachGuaranteeWorksAfterTheRunHasFinished) {
   EXPECT_THAT(result.err, HasSubstr("starting afresh"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Named, ReplayingUnder, testing::Values("at-most-once", "at-least-once", "exactly-once"));
+INSTANTIATE_TEST_SUITE_P(Named, ReplayingUnder,
+                         testing::Values("at-most-once", "at-least-once", "exactly-once"));
 
 TEST_F(Letters, AreNotThereUntilTheirEpochCommits) {
   arm("prepared");
@@ -190,11 +193,14 @@ TEST_P(AReplayThatIsKilledAt, HasOneEffectInALiveRun) {
   expect_all_tallied(1000);
 }
 
-INSTANTIATE_TEST_SUITE_P(Point, AReplayThatIsKilledAt, testing::Values("prepared", "committed", "publish-begun"));
+INSTANTIATE_TEST_SUITE_P(Point, AReplayThatIsKilledAt,
+                         testing::Values("prepared", "committed", "publish-begun"));
 
 TEST_F(Letters, AreChosenByIdAndByComponent) {
   tell("go");
-  Trial::run(tally_with(rejects).text() + "  - {id: bad, plugin: trouble, from: in, options: {does: reject, on: [8, 9]}}", {}, 3);
+  Trial::run(tally_with(rejects).text() +
+                 "  - {id: bad, plugin: trouble, from: in, options: {does: reject, on: [8, 9]}}",
+             {}, 3);
   EXPECT_EQ(lines_of(ask({"list", "--component", "bad"})).size(), 2);
   EXPECT_THAT(ask({"purge", "--id", "0123"}, 2), HasSubstr("there is no dead letter with the id '0123'"));
   EXPECT_THAT(ask({"purge", "--id", id_of(1), "--id", id_of(407)}), HasSubstr("purged 2 dead letters"));
@@ -218,9 +224,11 @@ TEST_F(Letters, ThatWerePurgedDoNotComeBackWithARecovery) {
 }
 
 TEST_F(Letters, AThousandInARowStopTheRunAndTheMendedOneMissesNothing) {
-  const Pipeline rejecting{.bolt = "plugin: trouble, options: {does: reject}", .steps = "count: 3000, per_epoch: 300"};
+  const Pipeline rejecting{.bolt = "plugin: trouble, options: {does: reject}",
+                           .steps = "count: 3000, per_epoch: 300"};
   run(rejecting, {"guarantee=exactly-once"}, 1);
-  EXPECT_THAT(result.err, AllOf(HasSubstr("1000 dead letters in a row at sum["), HasSubstr("the next run resumes it")));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("1000 dead letters in a row at sum["), HasSubstr("the next run resumes it")));
   tell("mended");
   run(rejecting, {"guarantee=exactly-once"}, 3);
   ask({"replay"});

@@ -50,7 +50,8 @@ bolts: [{id: total, plugin: tally, from: source}]
 )";
   EXPECT_THAT(refusal(renamed), AllOf(HasSubstr("the saved position 'next' of 'in' would be dropped"),
                                       HasSubstr("the saved state 'sums' of 'sum' would be dropped")));
-  EXPECT_THAT(refusal(renamed, {"--drop-state=in"}), AllOf(HasSubstr("--drop-state sum"), Not(HasSubstr("'in'"))));
+  EXPECT_THAT(refusal(renamed, {"--drop-state=in"}),
+              AllOf(HasSubstr("--drop-state sum"), Not(HasSubstr("'in'"))));
   Trial::run(renamed, {"--drop-state=in", "--drop-state=sum"});
 }
 
@@ -92,7 +93,8 @@ TEST_F(Refusing, AnInputThatIsNoLongerTheSameNamesTheWaysOut) {
   await_lines(1);
   stop();
   Trial::run(counting("values: [1]"), {}, 2);
-  EXPECT_THAT(result.err, AllOf(HasSubstr("in[1] cannot resume"), HasSubstr("--drop-state in"), HasSubstr("--fresh")));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("in[1] cannot resume"), HasSubstr("--drop-state in"), HasSubstr("--fresh")));
   Trial::run(counting("values: [1]"), {"--drop-state=in"});
   EXPECT_EQ(result.out, "1\n");
 }
@@ -124,9 +126,10 @@ TEST_P(ADamagedFile, IsRefusedByNameUntilItIsPutRight) {
   kill_gale();
 
   const Words kind = lines_of(run_shell(box, "find .gale -name '*" + std::string(GetParam()) + "'").out);
-  const std::string file = kind.at(0);
+  const std::string& file = kind.at(0);
   const std::string whole = box.read(file);
-  const std::string sibling = std::string(GetParam()) == ".manifest" ? files(".gale/trial/checkpoints/*/*.state").at(0)
+  const std::string sibling = std::string(GetParam()) == ".manifest"
+                                  ? files(".gale/trial/checkpoints/*/*.state").at(0)
                               : kind.size() == 1 ? files(".gale/trial/records/*/*/desire.record").at(0)
                                                  : kind.at(1);
   const auto expect_refused = [&](const std::string& bytes, const std::string& cause) {
@@ -137,7 +140,8 @@ TEST_P(ADamagedFile, IsRefusedByNameUntilItIsPutRight) {
   expect_refused(whole.substr(0, whole.size() - 1), " is damaged");
   expect_refused(whole.substr(0, whole.size() - 1) + static_cast<char>(whole.back() ^ 1), " is damaged");
   expect_refused(box.read(sibling), " is damaged");
-  expect_refused(std::string(whole).replace(whole.find(" 1 "), 3, " 2 "), " has format 2, from a newer version");
+  expect_refused(std::string(whole).replace(whole.find(" 1 "), 3, " 2 "),
+                 " has format 2, from a newer version");
   std::filesystem::remove(box / file);
   EXPECT_THAT(refusal(pipeline), HasSubstr(file + " is missing"));
   EXPECT_EQ(validate(pipeline.text(), {"--fresh"}).status, 0);

@@ -43,7 +43,8 @@ TEST_F(Resuming, ARunThatWasKilledBeforeItsFirstCheckpointGoesOnFromTheStart) {
 }
 
 TEST_F(Resuming, ARunThatFailedGoesOnOnceItIsMended) {
-  const std::string failing = Pipeline().text() + "  - {id: bad, plugin: trouble, from: in, options: {does: fatal, on: [700]}}";
+  const std::string failing =
+      Pipeline().text() + "  - {id: bad, plugin: trouble, from: in, options: {does: fatal, on: [700]}}";
   Trial::start(failing, {"checkpoint.interval.ms=10"});
   await_safe(500);
   tell("go");
@@ -60,14 +61,15 @@ TEST_F(Resuming, PositionsAreSavedUnderAtLeastOnceToo) {
   kill_gale();
   tell("go");
   run(stateless);
-  EXPECT_THAT(result.err, AllOf(HasSubstr("Guarantee: at-least-once"), HasSubstr("resuming from checkpoint")));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("Guarantee: at-least-once"), HasSubstr("resuming from checkpoint")));
   EXPECT_EQ(figure("in", "emitted"), 500);
   EXPECT_EQ(output().size(), 1000);
 }
 
 TEST_F(Resuming, OptionsPluginsAndNewStateMayChange) {
-  stop_halfway({.bolt = "plugin: tally, numTasks: 5, options: {rejects: [900]}",
-                .steps = "count: 700, wait_at: 500"});
+  stop_halfway(
+      {.bolt = "plugin: tally, numTasks: 5, options: {rejects: [900]}", .steps = "count: 700, wait_at: 500"});
   Trial::run(R"(
 spouts: [{id: in, plugin: steps, options: {count: 1000}}]
 bolts:
@@ -101,10 +103,12 @@ TEST_F(Resuming, AMigrationIsAppliedOnceToEachKey) {
 
 TEST_F(Resuming, StateOfEachTaskIsMergedWhenItsPluginCan) {
   const auto merging = [](int tasks, int wait_at) {
-    return Pipeline{.bolt = "plugin: task_tally, options: {merges: true}, parallelism: " + std::to_string(tasks),
-                    .steps = "count: 1000, wait_at: " + std::to_string(wait_at)};
+    return Pipeline{
+        .bolt = "plugin: task_tally, options: {merges: true}, parallelism: " + std::to_string(tasks),
+        .steps = "count: 1000, wait_at: " + std::to_string(wait_at)};
   };
-  for (const auto& [tasks, position] : {std::pair(4, 200), std::pair(7, 400), std::pair(2, 400), std::pair(3, 600)}) {
+  for (const auto& [tasks, position] :
+       {std::pair(4, 200), std::pair(7, 400), std::pair(2, 400), std::pair(3, 600)}) {
     start(merging(tasks, position));
     await_safe(position);
     stop();
@@ -117,7 +121,8 @@ TEST_F(Resuming, StateOfEachTaskIsMergedWhenItsPluginCan) {
 TEST_F(Resuming, ATimeToLiveRunsOnWhileNothingRuns) {
   stop_halfway(tally_with("time_to_live: 1h"));
   const auto stopped = std::chrono::system_clock::now();
-  ASSERT_TRUE(eventually([&] { return std::chrono::system_clock::now() > stopped + std::chrono::seconds(1); }));
+  ASSERT_TRUE(
+      eventually([&] { return std::chrono::system_clock::now() > stopped + std::chrono::seconds(1); }));
   run_shell(box, "cp -a .gale saved; mv out first");
 
   Pipeline one_of_each_key = tally_with("time_to_live: 1h");
@@ -138,8 +143,9 @@ TEST_F(Resuming, FreshStartsOverAndSetsTheOldDataAside) {
   EXPECT_THAT(validate(Pipeline().text(), {"--fresh"}).out, HasSubstr("starting afresh"));
   EXPECT_THAT(files(".gale/trial/set-aside"), IsEmpty());
   run({}, {"--fresh"});
-  EXPECT_THAT(result.err, AllOf(HasSubstr("starting afresh, as --fresh says"),
-                                HasSubstr("set aside in " + (box / files(".gale/trial/set-aside/*").at(0)).string())));
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("starting afresh, as --fresh says"),
+                    HasSubstr("set aside in " + (box / files(".gale/trial/set-aside/*").at(0)).string())));
   EXPECT_EQ(output(), tallied(1000));
 
   run_shell(box, "mv first out; mkdir back; mv .gale/trial/set-aside/* back/trial");
@@ -167,13 +173,15 @@ TEST_F(Resuming, CheckpointsGoWhereTheUrlSays) {
   EXPECT_EQ(files("elsewhere/trial/checkpoints/*/*.manifest").size(), 1);
   EXPECT_EQ(run_shell(box, "find elsewhere -perm /077").out, "");
   EXPECT_THAT(refusal(Pipeline()), ContainsRegex("manifest is missing"));
-  EXPECT_THAT(refusal(Pipeline(), {"checkpoint.url=ftp://host/folder"}), HasSubstr("topology.checkpoint.url"));
+  EXPECT_THAT(refusal(Pipeline(), {"checkpoint.url=ftp://host/folder"}),
+              HasSubstr("topology.checkpoint.url"));
   run({}, elsewhere);
   EXPECT_EQ(output(), tallied(1000));
 }
 
 TEST_F(Resuming, OldCheckpointFilesAreRemoved) {
-  start({.bolt = "plugin: tally", .steps = "count: 1000, per_epoch: 5, wait_at: 500"}, {"checkpoint.interval.ms=1"});
+  start({.bolt = "plugin: tally", .steps = "count: 1000, per_epoch: 5, wait_at: 500"},
+        {"checkpoint.interval.ms=1"});
   await_safe(500);
   stop();
   EXPECT_EQ(files(".gale/trial/checkpoints/*/*.manifest").size(), 1);
