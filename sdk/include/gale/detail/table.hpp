@@ -35,6 +35,7 @@ class Table : public Store {
     key_values_.resize(fields_.size() + 1);
     read_clock();
     for_each_saved([&](const gale_entry& stored) { restore(stored, declared); });
+    count_at_save_ = count_;
     if (lifetime_ > 0) list_new_lifetimes();
   }
 
@@ -103,7 +104,11 @@ class Table : public Store {
 
   void begin_call() override { read_clock(); }
 
-  void end_call() override { undo_.clear(); }
+  // A checkpoint takes memory for each key that changed, so a table that grows fast does not wait for one.
+  void end_call() override {
+    undo_.clear();
+    if (count_ - count_at_save_ > std::max(count_at_save_ / 8, 100'000U)) task().hurry_checkpoint();
+  }
 
   void undo(std::uint32_t failed_row) override {
     for (; !undo_.empty() && undo_.back().row >= failed_row; undo_.pop_back()) {
@@ -129,6 +134,7 @@ class Table : public Store {
       if ((entry.marks & live) == 0) release(entry);
     }
     listed_.clear();
+    count_at_save_ = count_;
   }
 
  private:
@@ -274,6 +280,7 @@ class Table : public Store {
   std::vector<Entry*> listed_;
   std::vector<std::uint32_t> free_;
   std::uint32_t count_ = 0;
+  std::uint32_t count_at_save_ = 0;
   std::uint32_t round_cursor_ = 0;
   std::uint64_t expiry_cursor_ = 0;
   Millis lifetime_;  ///< 0 for ever.
