@@ -215,8 +215,8 @@ void BoltExecutor::execute(InputCursor& cursor) {
   const bool about_all = task.current_row() == GALE_WHOLE_BATCH;
   const std::uint32_t done = about_all ? 0 : std::min(task.current_row(), slice.rows);
   pace_.record(done, now() - start);
-  drop_holds_from(done);
-  const bool traceless = end_attempts(status, done);
+  bool traceless = drop_holds_from(done, task, status);
+  traceless &= end_attempts(status, done);
   if (!component().time.fields.empty() && (&cursor != &retry_cursor_ || retry_.replayed.is_null()))
     note_times(cursor, slice, done);
   ack_executed(cursor, done);

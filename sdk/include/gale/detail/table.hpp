@@ -35,6 +35,8 @@ class Table : public Store {
     key_values_.resize(fields_.size() + 1);
     read_clock();
     for_each_saved([&](const gale_entry& stored) { restore(stored, declared); });
+    count_at_save_ = count_;
+    if (lifetime_ > 0) list_new_lifetimes();
   }
 
   /// Valid until the next call.
@@ -102,7 +104,11 @@ class Table : public Store {
 
   void begin_call() override { read_clock(); }
 
-  void end_call() override { next_undo_ = undo_.begin(); }
+  // A checkpoint takes memory for each key that changed, so a table that grows fast does not wait for one.
+  void end_call() override {
+    next_undo_ = undo_.begin();
+    if (count_ - count_at_save_ > std::max(count_at_save_ / 8, 100'000U)) task().hurry_checkpoint();
+  }
 
   void undo(std::uint32_t failed_row) override {
     for (; next_undo_ != undo_.begin() && next_undo_[-1].row >= failed_row; --next_undo_) {
@@ -130,6 +136,7 @@ class Table : public Store {
     listed_.clear();
     undo_.clear();
     next_undo_ = undo_.begin();
+    count_at_save_ = count_;
   }
 
  private:
@@ -269,6 +276,15 @@ class Table : public Store {
     entry->marks = (written << flag_bits) | live | saved;
   }
 
+  /// Unless their start is saved, each restore would start them again.
+  void list_new_lifetimes() {
+    for_each([&](Entry& entry) {
+      if (entry.marks >> flag_bits != written_now_ >> flag_bits) return;
+      list(entry);
+      entry.marks |= listed;
+    });
+  }
+
   KeyIndex index_;
   std::vector<std::vector<Entry>> chunks_;
   std::vector<Undo> undo_;
@@ -279,6 +295,7 @@ class Table : public Store {
   std::vector<Entry*> listed_;
   std::vector<std::uint32_t> free_;
   std::uint32_t count_ = 0;
+  std::uint32_t count_at_save_ = 0;
   std::uint32_t round_cursor_ = 0;
   std::uint64_t expiry_cursor_ = 0;
   Millis lifetime_;  ///< 0 for ever.

@@ -1,0 +1,1 @@
+gale_test(state_integration gale_test_trial)
