@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <gale/kit/column_name.hpp>
 #include <gale/kit/csv_row.hpp>
 #include <gale/kit/field_converter.hpp>
 #include <gale/kit/json.hpp>
+#include <gale/kit/spreadsheet.hpp>
 
 #include "parser.hpp"
 
@@ -32,11 +32,20 @@ struct Reading {
       : separator(mark), row(mark), converter(format), values(format.fields.size()) {
     // Spreadsheets use semicolons where the comma is the decimal mark.
     if (mark == ';') converter.assume(kit::Decimal::unknown);
+    for (std::size_t i = 0; i < format.fields.size(); ++i) {
+      if (format.fields[i].type == kit::FieldType::time && format.time_format.empty())
+        times.emplace_back(i, format.fields[i].name);
+    }
   }
 
   [[nodiscard]] std::string name() const { return kit::to_json(std::string(1, separator)); }
 
   Values convert() {
+    for (const auto& [column, field] : times) {
+      if (!kit::is_day_number(row.cells()[column])) continue;
+      throw Reject("field '" + field + "': " + std::string(row.cells()[column]) +
+                   " looks like a spreadsheet's day number: save it as a date, or declare the field as int");
+    }
     std::copy_n(row.cells().begin(), values.size(), values.begin());
     converter.convert(values);
     return values;
@@ -46,6 +55,7 @@ struct Reading {
   kit::CsvRow row;
   kit::FieldConverter converter;
   std::vector<Value> values;
+  std::vector<std::pair<std::size_t, std::string>> times;  // the columns that take epoch milliseconds
 };
 
 class CsvParser final : public Parser {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <gale/kit/column_name.hpp>
 #include <gale/kit/csv_row.hpp>
 #include <gale/kit/line_splitter.hpp>
+#include <gale/kit/spreadsheet.hpp>
 #include <gale/kit/utf8.hpp>
 #include <locale>
 #include <map>
@@ -95,12 +95,7 @@ Names samples_of(const Rows& rows, const CsvHeader& header, std::size_t field) {
   return cells;
 }
 
-/// A spreadsheet may save a date as a count of days, which would pass for epoch milliseconds.
 void refuse_day_numbers(const Rows& rows, const CsvHeader& header, const RecordFormat& format) {
-  const auto is_day_number = [](const std::string& cell) {
-    return cell.size() == 5 && cell >= "30000" && cell < "60000" &&
-           std::ranges::all_of(cell, absl::ascii_isdigit);
-  };
   for (std::size_t i = 0; i < format.fields.size(); ++i) {
     if (format.fields[i].type != FieldType::time || !format.time_format.empty()) continue;
     const Names cells = samples_of(rows, header, i);
@@ -193,6 +188,11 @@ std::optional<CsvHeader> guess(const Rows& rows, bool final) {
 }
 
 }  // namespace
+
+bool is_day_number(std::string_view cell) {
+  return cell.size() == 5 && cell >= "30000" && cell < "60000" &&
+         std::ranges::all_of(cell, absl::ascii_isdigit);
+}
 
 bool names_column(std::string_view cell, std::string_view field) { return folded(cell) == folded(field); }
 

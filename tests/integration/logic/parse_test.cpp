@@ -58,6 +58,13 @@ TEST_F(Parse, CsvRowsThatDoNotFitSayWhy) {
                           R"(it 3: the row is ambiguous: set `separator` to "," or ";")"));
 }
 
+TEST_F(Parse, ASpreadsheetsDayNumberIsNotTakenForMilliseconds) {
+  topology("parse", "format: csv, fields: {at: time}");
+  EXPECT_THAT(run("45322\n1706659200000\n", 3), ElementsAre(R"({"at":1706659200000})"));
+  EXPECT_THAT(letters(),
+              ElementsAre(StartsWith("it 1: field 'at': 45322 looks like a spreadsheet's day number")));
+}
+
 TEST_F(Parse, AHeaderInAnotherOrderStopsTheRun) {
   topology("parse", "format: csv, fields: [a, b]");
   EXPECT_THAT(run("b,a\n1,2\n", 1), ElementsAre());
