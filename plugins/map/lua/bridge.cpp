@@ -59,6 +59,24 @@ void Bridge::push(const Value& value) {
   }
 }
 
+void Bridge::push(const Value& value, const Usage& usage) {
+  if (usage.is_whole || !value.is(GALE_MAP)) {
+    push(value);
+    return;
+  }
+  luaL_checkstack(lua_, 3, nullptr);
+  lua_createtable(lua_, 0, static_cast<int>(usage.members.size()));
+  const Values pairs = value.items();
+  for (const Usage& member : usage.members) {
+    for (std::size_t i = pairs.size(); i > 0; i -= 2) {
+      if (!pairs[i - 2].is(GALE_STRING) || pairs[i - 2].text() != member.key) continue;
+      push(pairs[i - 1], member);
+      lua_setfield(lua_, -2, member.key.c_str());
+      break;
+    }
+  }
+}
+
 void Bridge::push_table(const Value& value) {
   luaL_checkstack(lua_, 6, nullptr);
   const Values items = value.items();

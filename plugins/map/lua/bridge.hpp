@@ -8,6 +8,7 @@
 #include <lua.hpp>
 
 #include "budget.hpp"
+#include "source.hpp"
 
 namespace gale::lua {
 
@@ -17,6 +18,8 @@ class Bridge {
 
   /// A map must stay where it is until `forget`.
   void push(const Value& value);
+  /// Leaves out what the code cannot see of a map.
+  void push(const Value& value, const Usage& usage);
   /// Copies into the arena. Throws Reject on what no tuple can hold.
   Value read(int index, Arena& arena, std::uint32_t depth = 0);
   void forget();

@@ -1,9 +1,11 @@
 #include "machine.hpp"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 
 #include <gale/kit/line_splitter.hpp>
 #include <gale/kit/spelling.hpp>
+#include <gale/kit/utf8.hpp>
 
 #include "source.hpp"
 
@@ -64,6 +66,7 @@ void Machine::resolve(const Source& source, const std::string& code, const Names
     if (const std::size_t field = std::ranges::find(fields_, name) - fields_.begin();
         field < fields_.size()) {
       if (std::ranges::count(parameters_, field) == 0) parameters_.push_back(field);
+      usages_[field].note(tokens, name);
     } else if (has(library, name)) {
       for (const std::string& member : members_used(tokens, name)) check_member(source, name, member);
       if (!has(constants_, name)) constants_.push_back(name);
@@ -121,7 +124,7 @@ int Machine::call(Values row) {
   row_ = row;
   failed_line_ = 0;
   lua_pushvalue(lua(), function_slot);
-  for (const std::size_t field : parameters_) bridge_.push(row[field]);
+  for (const std::size_t field : parameters_) bridge_.push(row[field], usages_[field]);
   budget_.begin();
   const int status = lua_pcall(lua(), static_cast<int>(parameters_.size()), LUA_MULTRET, handler_slot);
   budget_.end();
@@ -154,7 +157,8 @@ void Machine::fail(int status) {
     if (is_division ? divides(tokens_of(place.source.text)) : failed_line_ <= 0)
       where.push_back(place.source.label);
   }
-  throw Reject(absl::StrJoin(where, " or ") + ": " + std::string(kit::leading_part(cause)));
+  const std::string shown(kit::leading_part(cause));
+  throw Reject(absl::StrJoin(where, " or ") + ": " + (kit::is_utf8(shown) ? shown : absl::CHexEscape(shown)));
 }
 
 std::string Machine::place_at(int line) const {

@@ -81,6 +81,7 @@ class Machine {
   Caches caches_;
 
   std::vector<std::size_t> parameters_;  // fields
+  std::vector<Usage> usages_ = std::vector<Usage>(fields_.size());
   Names constants_;
   bool can_loop_ = false;
   std::vector<Place> places_;

@@ -86,6 +86,20 @@ Names members_used(const Tokens& tokens, std::string_view owner) {
   return members;
 }
 
+void Usage::note(const Tokens& tokens, std::string_view variable) {
+  for (std::size_t start = 0; start < tokens.size(); ++start) {
+    if (tokens[start] != variable) continue;
+    Usage* part = this;
+    const std::size_t end = std::min<std::size_t>(tokens.size(), start + (2 * GALE_MAX_NESTING));
+    for (std::size_t i = start + 2; i < end && tokens[i - 1] == "."; i += 2) {
+      const auto known = std::ranges::find(part->members, tokens[i], &Usage::key);
+      part =
+          known != part->members.end() ? &*known : &part->members.emplace_back(Usage{std::string(tokens[i])});
+    }
+    part->is_whole = true;
+  }
+}
+
 // Lua's compiler knows the scopes. With every word declared around the code, the free ones are its upvalues.
 Names free_names(lua_State* lua, const std::string& code, const Tokens& tokens) {
   constexpr std::size_t most_locals = 150;

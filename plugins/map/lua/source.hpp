@@ -22,6 +22,16 @@ Names members_used(const Tokens& tokens, std::string_view owner);
 /// The names that `code` uses and does not declare. It must compile, and have these tokens.
 Names free_names(lua_State* lua, const std::string& code, const Tokens& tokens);
 
+/// How much of a value code can see. What only ever appears as `x.a` and `x.b` shows no more than those.
+struct Usage {
+  /// Adds each appearance of `variable`.
+  void note(const Tokens& tokens, std::string_view variable);
+
+  std::string key;  ///< In the map around it.
+  bool is_whole = false;
+  std::vector<Usage> members;
+};
+
 /// One of Lua's messages, taken apart.
 struct Fault {
   explicit Fault(std::string_view text);

@@ -74,6 +74,7 @@ TEST(LuaScript, EmitsToItsStreams) {
   EXPECT_THAT(script("emit_to('piar', 1, 2)"),
               HasSubstr("invalid: here: stream 'piar' is not in `streams`; did you mean 'pair'?"));
   EXPECT_THAT(script("return 1"), HasSubstr("only emit(...) makes a tuple"));
+  EXPECT_EQ(script("error('\\xff')"), "rejected: here: \\xff");
   EXPECT_EQ(script("\nerror('no good')"), "rejected: here, line 2: no good");
 }
 

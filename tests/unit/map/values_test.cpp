@@ -36,6 +36,14 @@ TEST(LuaValues, AChangedMapKeepsItsOrderAndNullsWithNewKeysSortedBehind) {
             R"({"z":9,"n":null,"a":{},"b":2,"y":1} "z" "n" "a" "b" "y" )");
 }
 
+TEST(LuaValues, AMapThatIsOnlyReadByKeyBehavesAsAWholeOne) {
+  const std::string row = R"({"m":{"a":{"y":null,"x":1},"b":1,"b":2,"s":"t"}})";
+  EXPECT_EQ(eval("list(m.a.x, m.b, m.none, m.s:upper(), m['a'].x)", row), R"([1,2,null,"T",1])");
+  EXPECT_EQ(eval("list(m.a.x, m.b, m.none, m.s:upper())", row), R"([1,2,null,"T"])");
+  EXPECT_EQ(script("m.a.x = 5 m.c = 6 emit(m.a) emit(m.c)", row), R"({"y":null,"x":5} 6 )");
+  EXPECT_THAT(eval("m.none.x", row), HasSubstr("attempt to index a nil value (field 'none')"));
+}
+
 TEST(LuaValues, AListWithNullsGrowsAndShrinks) {
   EXPECT_EQ(
       script("table.insert(l, 1, 0) emit(l) l[#l + 1] = 5 emit(l) table.remove(l) table.remove(l) emit(l)",
