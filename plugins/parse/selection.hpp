@@ -1,6 +1,7 @@
 // Picks the declared fields from the parts that a format finds, and gives them their types. One thread.
 #pragma once
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <gale/kit/field_converter.hpp>
@@ -19,8 +20,8 @@ class Selection {
     for (const std::string& field : fields_) {
       positions_.push_back(std::ranges::find(parts, field) - parts.begin());
       if (positions_.back() < parts.size()) continue;
-      throw std::invalid_argument("`fields` names '" + field + "', but " + owner + " has only " +
-                                  absl::StrJoin(named, ", "));
+      throw std::invalid_argument(absl::StrCat("`fields` names '", field, "', but ", owner, " has only ",
+                                               absl::StrJoin(named, ", ")));
     }
     values_.resize(fields_.size());
   }

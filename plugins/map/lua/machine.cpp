@@ -1,6 +1,7 @@
 #include "machine.hpp"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <gale/kit/line_splitter.hpp>
@@ -52,9 +53,9 @@ Machine::Machine(Names fields, Limits limits)
 }
 
 void Machine::define(const char* name, lua_CFunction function, void* context) {
-  lua_pushlightuserdata(lua(), context);
-  lua_pushcclosure(lua(), function, 1);
-  lua_setfield(lua(), library_slot, name);
+  lua_pushlightuserdata(lua_.get(), context);
+  lua_pushcclosure(lua_.get(), function, 1);
+  lua_setfield(lua_.get(), library_slot, name);
 }
 
 void Machine::resolve(const Source& source, const std::string& code, const Names& earlier) {
@@ -95,7 +96,8 @@ void Machine::compile(std::span<const Piece> body) {
   Names parameters;
   for (const std::size_t field : parameters_) parameters.push_back(fields_[field]);
   std::string code = "local _ENV = nil ";
-  for (const std::string& name : constants_) code += "local " + name + " <const> = (...)." + name + " ";
+  for (const std::string& name : constants_)
+    absl::StrAppend(&code, "local ", name, " <const> = (...).", name, " ");
   code += "return function(" + absl::StrJoin(parameters, ", ") + ")";
   for (const Piece& piece : body) {
     code += "\n" + piece.before;

@@ -34,8 +34,7 @@ bool Rehearsal::is_needed() const {
   const auto choices = static_cast<double>(text_.size() + 1);
   double steps = choices * static_cast<double>(pattern_.size());
   for (std::size_t i = 0; i < pattern_.size(); ++i) {
-    const bool scans = pattern_[i] == '%' && (mark(i + 1) == 'b' || absl::ascii_isdigit(mark(i + 1)));
-    if (scans || is_repeat(pattern_[i])) steps *= choices;
+    if (is_special(i) || is_repeat(pattern_[i])) steps *= choices;
   }
   return steps > few_steps;
 }
@@ -60,31 +59,25 @@ std::int64_t Rehearsal::run(std::size_t from, bool is_anchored, std::int64_t mos
 }
 
 std::size_t Rehearsal::match(std::size_t at, std::size_t item, int depth) {
-  constexpr int deeper_than_lua = 256;
+  constexpr int deeper_than_lua = 1000;
   if (depth > deeper_than_lua) throw BadPattern();
   while (at != none && item < pattern_.size()) {
     const char first = pattern_[item];
     if (first == '(' || first == ')') return match_bracket(at, item, depth + 1);
     if (first == '$' && item + 1 == pattern_.size()) return at == text_.size() ? at : none;
-    if (const char next = mark(item + 1);
-        first == '%' && (next == 'b' || next == 'f' || absl::ascii_isdigit(next))) {
+    if (is_special(item)) {
       at = match_special(at, item);
       continue;
     }
     const std::size_t end = end_of(item);
-    const bool fits = accepts_at(at, item, end);
-    if (!is_repeat(mark(end))) {
-      at = fits ? at + 1 : none;
-      item = end;
-    } else if (!fits) {
-      if (mark(end) == '+') return none;
+    if (is_repeat(mark(end)) && accepts_at(at, item, end)) return match_repeat(at, item, end, depth + 1);
+    if (mark(end) == '+') return none;
+    if (is_repeat(mark(end))) {
       item = end + 1;
-    } else if (mark(end) != '?') {
-      return match_repeat(at, item, end, depth + 1);
-    } else {
-      item = end + 1;
-      if (const std::size_t taken = match(at + 1, item, depth + 1); taken != none) return taken;
+      continue;
     }
+    at = accepts_at(at, item, end) ? at + 1 : none;
+    item = end;
   }
   return at;
 }
@@ -114,23 +107,31 @@ std::size_t Rehearsal::match_repeat(std::size_t at, std::size_t item, std::size_
     }
   }
   const std::size_t shortest = pattern_[end] == '+' ? at + 1 : at;
-  while (accepts_at(at, item, end)) ++at;
+  const std::size_t longest = pattern_[end] == '?' ? at + 1 : text_.size();
+  while (at < longest && accepts_at(at, item, end)) ++at;
   for (;; --at) {
     const std::size_t rest = match(at, end + 1, depth);
     if (rest != none || at == shortest) return rest;
   }
 }
 
-/// %bxy, %f[set] and %1. Moves `item` past it.
+/// %bxy, %f[set] and %1.
+bool Rehearsal::is_special(std::size_t item) const {
+  const char kind = mark(item + 1);
+  return pattern_[item] == '%' && (kind == 'b' || kind == 'f' || absl::ascii_isdigit(kind));
+}
+
+/// Moves `item` past it.
 std::size_t Rehearsal::match_special(std::size_t at, std::size_t& item) {
   const char kind = pattern_[item + 1];
   item += 2;
   if (kind == 'f') {
     if (mark(item) != '[') throw BadPattern();
-    const std::size_t set = std::exchange(item, end_of(item));
-    spend(item - set);
-    const bool was_in = accepts(at > 0 ? text_[at - 1] : '\0', set, item);
-    return !was_in && accepts(at < text_.size() ? text_[at] : '\0', set, item) ? at : none;
+    const std::size_t end = end_of(item);
+    const std::size_t set = std::exchange(item, end);
+    spend(end - set);
+    const bool was_in = accepts(at > 0 ? text_[at - 1] : '\0', set, end);
+    return !was_in && accepts(at < text_.size() ? text_[at] : '\0', set, end) ? at : none;
   }
   if (kind != 'b') {
     const std::size_t number = kind - '1';
@@ -142,11 +143,15 @@ std::size_t Rehearsal::match_special(std::size_t at, std::size_t& item) {
   }
   item += 2;
   if (item > pattern_.size()) throw BadPattern();
-  if (!text_.substr(at).starts_with(pattern_[item - 2])) return none;
+  return match_balanced(at, pattern_[item - 2], pattern_[item - 1]);
+}
+
+std::size_t Rehearsal::match_balanced(std::size_t at, char opener, char closer) {
+  if (!text_.substr(at).starts_with(opener)) return none;
   for (std::size_t open = 1; ++at < text_.size(); spend(1)) {
-    if (text_[at] == pattern_[item - 1]) {
+    if (text_[at] == closer) {
       if (--open == 0) return at + 1;
-    } else if (text_[at] == pattern_[item - 2]) {
+    } else if (text_[at] == opener) {
       ++open;
     }
   }

@@ -35,6 +35,8 @@ class Rehearsal {
   std::size_t match_bracket(std::size_t at, std::size_t item, int depth);
   std::size_t match_repeat(std::size_t at, std::size_t item, std::size_t end, int depth);
   std::size_t match_special(std::size_t at, std::size_t& item);
+  std::size_t match_balanced(std::size_t at, char opener, char closer);
+  [[nodiscard]] bool is_special(std::size_t item) const;
   [[nodiscard]] std::size_t end_of(std::size_t item) const;
   bool accepts_at(std::size_t at, std::size_t item, std::size_t end);
   [[nodiscard]] bool accepts(unsigned char c, std::size_t item, std::size_t end) const;

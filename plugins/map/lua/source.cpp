@@ -114,7 +114,8 @@ Names free_names(lua_State* lua, const std::string& code, const Tokens& tokens) 
     probe.append("return function() ").append(code).append("\nend");
     if (const auto fault = load(lua, probe)) throw Reject(fault->message);
     lua_call(lua, 0, 1);
-    for (int i = 1; const char* name = lua_getupvalue(lua, -1, i); ++i) {
+    const char* name = nullptr;
+    for (int i = 1; (name = lua_getupvalue(lua, -1, i)) != nullptr; ++i) {
       if (is_identifier(name)) found.emplace_back(name);
       lua_pop(lua, 1);
     }

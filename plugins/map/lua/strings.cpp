@@ -43,8 +43,8 @@ int find_in_time(lua_State* lua) {
     lua_pushnil(lua);
     return 1;
   }
-  lua_pushinteger(lua, static_cast<lua_Integer>(found + 1));
-  lua_pushinteger(lua, static_cast<lua_Integer>(found + wanted.size()));
+  lua_pushinteger(lua, static_cast<lua_Integer>(found) + 1);
+  lua_pushinteger(lua, static_cast<lua_Integer>(found) + std::ssize(wanted));
   return 2;
 }
 
