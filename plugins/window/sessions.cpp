@@ -51,6 +51,7 @@ class Sessions final : public Windows {
       hold_back_for(merged.last - merged.first);
       stretches_.at(key, start + gap_) = std::move(merged);
     } else if (end > time) {
+      hold_back_for(stretch.last - stretch.first);
       return parts_.time.set_timer(key, end);
     } else {
       parts_.results.add({stretch.first, end}, key, stretch.summary, out);

@@ -73,7 +73,7 @@ void Coordinator::deliver(const wire::Frame& frame) {
   } else if (note.type != Note::Type::stored) {
     watermarks_->take(wire::header_of(frame.bytes).from, note, body);
     for (const std::uint32_t bolt : watermarks_->take_ready())
-      tell(bolt, {.type = Note::Type::watermark, .time = watermarks_->of(bolt)});
+      tell(bolt, {.type = Note::Type::watermark, .time = watermarks_->of(bolt).watermark});
   } else {
     contributions_.at(wire::header_of(frame.bytes).from) = checkpoint::Contribution::unpack(body.rest());
     if (++stored_ == contributions_.size()) prepare();
@@ -134,7 +134,7 @@ Manifest Coordinator::assemble() {
     const topology::ComponentPlan& component = plan.components[index];
     checkpoint::ComponentRecord record{component.id, component.key, partition_of(plan, index),
                                        component.states};
-    record.watermark = watermarks_of_epoch_[index];
+    record.time = watermarks_of_epoch_[index];
     bool has_output = false;
     for (const std::uint32_t executor : around_.layout.executors_of(index)) {
       checkpoint::Contribution given = std::move(contributions_[executor]);

@@ -83,8 +83,8 @@ class Coordinator {
 
   std::size_t copied_ = 0;
   std::size_t stored_ = 0;
-  std::vector<checkpoint::Contribution> contributions_;  ///< By executor.
-  std::vector<Millis> watermarks_of_epoch_;              ///< By component.
+  std::vector<checkpoint::Contribution> contributions_;      ///< By executor.
+  std::vector<checkpoint::TimeRecord> watermarks_of_epoch_;  ///< By component.
   std::size_t done_ = 0;
   bool complete_ = true;
 

@@ -35,7 +35,7 @@ Watermarks::Watermarks(const topology::Layout& layout, const checkpoint::Manifes
     if (bolt.time.fields.empty()) continue;
     const checkpoint::ComponentRecord* record = saved.find(bolt.id);
     clocks_[index] = {.sources = sources_of(layout, index),
-                      .watermark = record != nullptr ? record->watermark : before_all_time};
+                      .time = record != nullptr ? record->time : checkpoint::TimeRecord{}};
   }
 }
 
@@ -61,7 +61,6 @@ void Watermarks::take(std::uint32_t executor, const Note& note, wire::Reader bod
     const auto [origin, time] = body.get<wire::LatestTime>();
     Track& track = clock.tracks[origin];
     track = {.latest = std::max(track.latest, time), .heard = true};
-    clock.latest = std::max(clock.latest, time);
   }
 }
 
@@ -70,16 +69,16 @@ std::vector<std::uint32_t> Watermarks::take_ready() {
   for (auto& [component, clock] : clocks_) {
     if (clock.is_known || !has_heard_all(component, clock)) continue;
     if (!spouts_rest_) advance(layout_.plan().components[component].time, clock);
-    if (ending_ == wire::Ending::complete) clock.watermark = end_of_time;
+    if (ending_ == wire::Ending::complete) clock.time.watermark = end_of_time;
     clock.is_known = true;
     ready.push_back(component);
   }
   return ready;
 }
 
-Millis Watermarks::of(std::uint32_t component) const {
+checkpoint::TimeRecord Watermarks::of(std::uint32_t component) const {
   const auto clock = clocks_.find(component);
-  return clock != clocks_.end() ? clock->second.watermark : before_all_time;
+  return clock != clocks_.end() ? clock->second.time : checkpoint::TimeRecord{};
 }
 
 bool Watermarks::has_heard_all(std::uint32_t component, const Clock& clock) const {
@@ -93,8 +92,15 @@ bool Watermarks::has_heard_all(std::uint32_t component, const Clock& clock) cons
 
 void Watermarks::advance(const topology::TimePlan& time, Clock& clock) const {
   const Millis lateness = std::chrono::ceil<std::chrono::milliseconds>(time.lateness).count();
+  // What an earlier bolt still holds will come out with old times, whatever it has emitted so far.
+  for (const auto& [source, earlier] : clocks_) {
+    const auto track = clock.tracks.find(wire::origin_of(layout_.plan().components[source].first_task, 0));
+    if (track != clock.tracks.end()) track->second.held = less(earlier.time.watermark, earlier.hold_back);
+  }
   // With every origin idle or closed, time goes as far as any has taken it, and no further.
-  Millis least = less(clock.latest, lateness);
+  for (const auto& [origin, track] : clock.tracks)
+    clock.time.farthest = std::max(clock.time.farthest, std::min(less(track.latest, lateness), track.held));
+  Millis least = clock.time.farthest;
   clock.is_caught_up = clock.is_idle = true;
   std::map<std::uint64_t, Track> open;
   const auto consider = [&](std::uint64_t origin, bool is_caught_up) {
@@ -118,13 +124,12 @@ void Watermarks::advance(const topology::TimePlan& time, Clock& clock) const {
     const auto earlier = clocks_.find(source);
     const bool is_idle = consider(wire::origin_of(bolt.first_task, 0),
                                   earlier == clocks_.end() || earlier->second.is_caught_up);
-    // What an earlier bolt still holds will come out with old times, whatever it has emitted so far.
     if (earlier == clocks_.end() || (is_idle && earlier->second.is_idle)) continue;
     clock.is_idle = false;
-    least = std::min(least, less(earlier->second.watermark, earlier->second.hold_back));
+    least = std::min(least, less(earlier->second.time.watermark, earlier->second.hold_back));
   }
   clock.tracks = std::move(open);
-  clock.watermark = std::max(clock.watermark, least);
+  clock.time.watermark = std::max(clock.time.watermark, least);
 }
 
 }  // namespace gale::acker

@@ -29,20 +29,20 @@ class Watermarks {
   std::vector<std::uint32_t> take_ready();
 
   /// `before_all_time` if it has none.
-  [[nodiscard]] Millis of(std::uint32_t component) const;
+  [[nodiscard]] checkpoint::TimeRecord of(std::uint32_t component) const;
 
  private:
   struct Track {
     Millis latest = before_all_time;
-    Duration silence{0};  ///< While it was caught up.
-    bool heard = false;   ///< In this epoch.
+    Duration silence{0};        ///< While it was caught up.
+    bool heard = false;         ///< In this epoch.
+    Millis held = end_of_time;  ///< An earlier bolt may still emit times from here on.
   };
 
   struct Clock {
     std::vector<std::uint32_t> sources;  ///< The spouts, and bolts with time, that feed it.
     std::map<std::uint64_t, Track> tracks;
-    Millis latest = before_all_time;  ///< Of all origins that it ever had.
-    Millis watermark = before_all_time;
+    checkpoint::TimeRecord time;
     Millis hold_back = 0;
     bool is_known = false;
     bool is_caught_up = false;

@@ -56,17 +56,19 @@ Data component_data(const ComponentRecord& component) {
                     {"partition", list_from(component.partition, [](std::uint32_t at) { return Data(at); })},
                     {"states", list_from(component.states, topology::state_facts)},
                     {"tasks", list_from(component.tasks, task_data)},
-                    {"watermark", component.watermark}});
+                    {"watermark", component.time.watermark},
+                    {"farthest", component.time.farthest}});
 }
 
 ComponentRecord read_component(Value component) {
+  const auto time_of = [](Value time) { return time.is_null() ? before_all_time : time.integer(); };
   return {
       std::string(component["id"].text()),
       component["key"].texts(),
       vector_from(component["partition"], [](Value at) { return static_cast<std::uint32_t>(at.integer()); }),
       vector_from(component["states"], topology::read_state),
       vector_from(component["tasks"], read_task),
-      component["watermark"].is_null() ? before_all_time : component["watermark"].integer()};
+      {time_of(component["watermark"]), time_of(component["farthest"])}};
 }
 
 std::string pack_pair(const Data& first, const Data& second) {

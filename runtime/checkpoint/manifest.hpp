@@ -29,13 +29,20 @@ struct TaskRecord {
   bool operator==(const TaskRecord&) const = default;
 };
 
+struct TimeRecord {
+  Millis watermark = before_all_time;
+  Millis farthest = before_all_time;  ///< Where the watermark goes when all inputs are idle.
+
+  bool operator==(const TimeRecord&) const = default;
+};
+
 struct ComponentRecord {
   std::string id;
   Names key;
   std::vector<std::uint32_t> partition;  ///< See topology::partition_of.
   std::vector<topology::StatePlan> states;
   std::vector<TaskRecord> tasks;
-  Millis watermark = before_all_time;
+  TimeRecord time;
 
   bool operator==(const ComponentRecord&) const = default;
 };

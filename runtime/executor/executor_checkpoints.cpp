@@ -18,7 +18,7 @@ std::vector<Epochs::Publication> Executor::open_state(HostedTask& task) {
   task.state.emplace(archive, saved, heir);
   if (saved == nullptr) return owed;
 
-  task.watermark = saved->watermark;
+  task.watermark = saved->time.watermark;
   kit::failure_point("restore");
   for (std::uint32_t rank = 0; rank < saved->tasks.size() && !last.published; ++rank) {
     const std::optional<checkpoint::Part>& output = saved->tasks[rank].output;

@@ -1,0 +1,1 @@
+gale_test(time gale_acker)
