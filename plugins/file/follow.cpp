@@ -36,7 +36,7 @@ class Follow final : public Schedule {
     }
     scan();
     announces_files_ = context.is_resumable();
-    if (index_ == 0 && find_files(pattern_).empty()) task_.log(GALE_INFO, "waiting for '" + pattern_ + "'");
+    if (index_ == 0 && !found_any_) task_.log(GALE_INFO, "waiting for '" + pattern_ + "'");
   }
   ~Follow() override { Follow::stop(); }
 
@@ -58,6 +58,7 @@ class Follow final : public Schedule {
     const FileReader::Fill fill = file->reader->fill();
     if (fill == FileReader::Fill::progress) {
       file->active = true;
+      file->partition.select();
       if (!file->renamed) files_.splice(files_.end(), files_, file);  // the others have their turn
       return {Next::more, file->reader.get()};
     }
@@ -84,7 +85,14 @@ class Follow final : public Schedule {
 
   std::vector<Data> bookmarks() override {
     std::vector<Data> all;
+    // A file that is yet to appear is like an empty one, and one that cannot be read is never idle.
+    if (warned_.empty() && (index_ != 0 || found_any_))
+      missing_.reset();
+    else if (!missing_)
+      missing_.emplace(task_);
+    if (missing_) missing_->set_caught_up(warned_.empty());
     for (Followed& file : files_) {
+      file.partition.set_caught_up(!file.unread);
       if (file.moved_on && !note_progress(file)) continue;
       file.bookmark.kind = file.renamed ? Bookmark::Kind::renamed_file : Bookmark::Kind::file;
       all.push_back(file.bookmark.to_data());
@@ -103,6 +111,7 @@ class Follow final : public Schedule {
     std::unique_ptr<FileReader> reader;
     FileBytes* bytes;  // the reader's
     Time last_active;
+    Partition partition;
     Version version{};
     bool unread = true;   // may have bytes to read
     bool active = false;  // had some since the last scan
@@ -136,7 +145,11 @@ class Follow final : public Schedule {
       inodes_by_name[file.bookmark.path].push_back(file.identity.second);
       file.matches = false;
     }
-    for (const Found& found : find_files(pattern_)) {
+    const auto all = find_files(pattern_);
+    found_any_ = !all.empty();
+    std::erase_if(warned_,
+                  [&](const std::string& path) { return std::ranges::count(all, path, &Found::path) == 0; });
+    for (const Found& found : all) {
       if (!S_ISREG(found.status.st_mode) || !is_mine(found.status.st_ino)) continue;
       Followed*& file = known[identity_of(found.status)];
       if (const auto earlier = inodes_by_name.find(found.path);
@@ -190,7 +203,8 @@ class Follow final : public Schedule {
     bookmark.inode = identity.second;
     // Until it is in a checkpoint, a recovery can find the file only by its name.
     if (announces_files_) task_.hurry_checkpoint();
-    return &files_.emplace_back(Followed{std::move(bookmark), identity, watch, std::move(reader), kept, now});
+    return &files_.emplace_back(
+        Followed{std::move(bookmark), identity, watch, std::move(reader), kept, now, Partition(task_)});
   }
 
   static void age(Followed& file, Time now) {
@@ -209,7 +223,9 @@ class Follow final : public Schedule {
   std::uint32_t tasks_;
   Changes changes_;
   std::list<Followed> files_;
-  std::set<std::string> warned_;
+  std::set<std::string> warned_;  // those that cannot be read
+  bool found_any_ = false;
+  std::optional<Partition> missing_{task_};
   Time next_scan_;
   bool stopped_ = true;
   bool announces_files_ = false;

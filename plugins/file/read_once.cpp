@@ -14,8 +14,10 @@ class ReadOnce final : public Schedule {
       : task_(context.task()),
         reading_(reading),
         follow_(context.option<bool>("follow")),
-        resumable_(context.is_resumable()) {
+        resumable_(context.is_resumable()),
+        unopened_(task_) {
     for (Source& source : find_sources(context, saved)) admit(context, std::move(source));
+    if (waiting_.empty()) unopened_.reset();
   }
   ~ReadOnce() override { ReadOnce::stop(); }
 
@@ -42,6 +44,7 @@ class ReadOnce final : public Schedule {
 
   std::vector<Data> bookmarks() override {
     if (reader_) note_progress(waiting_.front());
+    if (partition_) partition_->set_caught_up(watching_);
     for (Spooling& spooling : spoolings_) {
       if (spooling.needless) spooling.spool.position_taken(*spooling.needless);
     }
@@ -129,6 +132,8 @@ class ReadOnce final : public Schedule {
     reader_ =
         std::make_unique<FileReader>(reading_, path, std::move(bytes), part.share, part.bookmark->progress);
     if (resumable_ && !part.is_stream) take_print(*part.bookmark);
+    partition_.emplace(task_).select();
+    if (waiting_.size() == 1) unopened_.reset();
   }
 
   /// Nothing holds a named pipe open while its reader restarts, and a write then ends the writer.
@@ -170,6 +175,7 @@ class ReadOnce final : public Schedule {
     }
     waiting_.pop_front();
     reader_.reset();
+    partition_.reset();
   }
 
   [[nodiscard]] const Descriptor& descriptor() const { return reader_->bytes().raw().descriptor(); }
@@ -178,6 +184,8 @@ class ReadOnce final : public Schedule {
   Reading& reading_;
   bool follow_;
   bool resumable_;
+  std::optional<Partition> unopened_;   // the files to come may have any times
+  std::optional<Partition> partition_;  // the one being read
   std::list<Spooling> spoolings_;
   std::vector<Data> done_;
   std::deque<Part> waiting_;  // the first is being read

@@ -1,4 +1,4 @@
-gale_layer(gale_base yaml-cpp absl::time)
+gale_layer(gale_base gale_kit_hash yaml-cpp absl::time)
 
 # Reading a file is quick work, so that part is built for a short compile. Workers link only the rest.
 target_compile_options(gale_topology PRIVATE -O1)

@@ -8,8 +8,7 @@
 
 namespace gale::topology {
 
-/// The candidate fewest edits away, if that is at most `most` and at most a third of the word.
-/// Letter case and the choice among '.', '-' and '_' cost nothing.
+/// See kit::nearest.
 std::optional<std::string> nearest(std::string_view word, const Names& candidates, std::size_t most = 3);
 
 /// The end of a message about an unknown word: "; did you mean 'x'?", else "; `known`: a, b, c".

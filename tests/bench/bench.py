@@ -1,4 +1,4 @@
-"""Runs word count on Gale and on Flink in turns, and measures Gale's latency and checkpoints.
+"""Runs word count on Gale and on Flink in turns, and measures Gale's latency, checkpoints and plugins.
 
 Every run's totals are checked, and a wrong one ends the benchmark. See docs/performance.md.
 """
@@ -10,10 +10,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import checkpoints
+import logic
 
 HERE = Path(__file__).resolve().parent
 WARMUP_SECONDS = 5  # As in FlinkPeer.java, where the JVM needs them.
@@ -83,35 +85,29 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--rounds", type=int, default=3, help="runs of each system (default: 3)")
     parser.add_argument("--seconds", type=int, default=8, help="measured time of a run (default: 8)")
-    parser.add_argument("--no-checkpoints", action="store_true", help="leave out what checkpoints cost")
+    parser.add_argument("--only", choices=["words", "checkpoints", "logic"], help="one part of it")
     parser.add_argument("--corpus", type=Path, help="the text (default: the King James Bible)")
     parser.add_argument("--no-flink", action="store_true", help="measure Gale alone")
     arguments = parser.parse_args()
-    if not arguments.no_flink and shutil.which("micromamba") is None:
+    if arguments.only in (None, "words") and not arguments.no_flink and shutil.which("micromamba") is None:
         parser.error("Flink comes from conda-forge: install micromamba, or pass --no-flink")
     return arguments
 
 
-def main() -> None:
-    arguments = parse_arguments()
-    build = arguments.build.resolve()
+def report_words(build: Path, folder: Path, arguments: argparse.Namespace) -> None:
     exact: list[float] = []
     acked: list[float] = []
     flink: list[float] = []
     latencies: list[Figures] = []
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        corpus = arguments.corpus.resolve() if arguments.corpus else write_bible(folder)
-        for number in range(1, arguments.rounds + 1):
-            print(f"round {number} of {arguments.rounds}", file=sys.stderr)
-            exact.append(gale_words_per_second(build, "exactly-once", corpus, arguments.seconds, folder))
-            acked.append(gale_words_per_second(build, "at-least-once", corpus, arguments.seconds, folder))
-            if not arguments.no_flink:
-                flink.append(flink_words_per_second(corpus, arguments.seconds, folder))
-            timing = {"warmup": "1s", "seconds": f"{arguments.seconds}s"}
-            latencies.append(run_gale(build, "latency.yaml", "at-least-once", folder, timing))
-        if not arguments.no_checkpoints:
-            checkpoints.report(build, folder)
+    corpus = arguments.corpus.resolve() if arguments.corpus else write_bible(folder)
+    for number in range(1, arguments.rounds + 1):
+        print(f"round {number} of {arguments.rounds}", file=sys.stderr)
+        exact.append(gale_words_per_second(build, "exactly-once", corpus, arguments.seconds, folder))
+        acked.append(gale_words_per_second(build, "at-least-once", corpus, arguments.seconds, folder))
+        if not arguments.no_flink:
+            flink.append(flink_words_per_second(corpus, arguments.seconds, folder))
+        timing = {"warmup": "1s", "seconds": f"{arguments.seconds}s"}
+        latencies.append(run_gale(build, "latency.yaml", "at-least-once", folder, timing))
 
     print("Word count, millions of words a second: median (range)")
     print(f"  Gale, exactly-once         {spread(exact, 1e6)}")
@@ -125,6 +121,18 @@ def main() -> None:
     print(f"Emit to ack over two hops at {rate:,.0f} tuples a second, milliseconds: median (range)")
     print(f"  median                     {spread([run['p50_us'] for run in latencies], 1e3)}")
     print(f"  99th percentile            {spread([run['p99_us'] for run in latencies], 1e3)}")
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    parts: dict[str, Callable[[Path, Path], None]] = {
+        "words": lambda build, folder: report_words(build, folder, arguments),
+        "checkpoints": checkpoints.report,
+        "logic": logic.report,
+    }
+    for name in [arguments.only] if arguments.only else parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](arguments.build.resolve(), Path(folder))
 
 
 if __name__ == "__main__":

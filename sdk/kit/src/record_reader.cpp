@@ -1,7 +1,6 @@
 #include <gale/kit/field_converter.hpp>
 #include <gale/kit/json.hpp>
 #include <gale/kit/record_reader.hpp>
-#include <unordered_map>
 
 #include "csv_reader.hpp"
 
@@ -27,39 +26,24 @@ class LineReader final : public RecordReader {
 class JsonLineReader final : public RecordReader {
  public:
   explicit JsonLineReader(const RecordFormat& format)
-      : converter_(format), names_(format.names()), row_(names_.size()) {
-    for (std::size_t i = 0; i < format.fields.size(); ++i) positions_[names_[i]] = i;
-  }
+      : converter_(format), names_(format.names()), named_(!format.fields.empty()), row_(names_.size()) {}
 
   Values parse(std::string_view text) override {
     if (text.find_first_not_of(" \t\r") == std::string_view::npos) return {};
-    const Value record = json_.parse(text);
-    if (positions_.empty()) {
-      row_.front() = record;
+    if (named_) {
+      json_.pick(text, names_, row_);
+      converter_.convert(row_);
     } else {
-      pick_fields(record);
+      row_.front() = json_.parse(text);
     }
     return row_;
   }
 
  private:
-  void pick_fields(Value record) {
-    if (!record.is(GALE_MAP))
-      throw Reject(std::string("expected a JSON object, found ") + record.type_name());
-    std::ranges::fill(row_, Value());
-    const Values pairs = record.items();
-    for (std::size_t i = 0; i < pairs.size(); i += 2) {
-      if (const auto found = positions_.find(pairs[i].text()); found != positions_.end()) {
-        row_[found->second] = pairs[i + 1];
-      }
-    }
-    converter_.convert(row_);
-  }
-
   JsonReader json_;
   FieldConverter converter_;
   Names names_;
-  std::unordered_map<std::string_view, std::size_t> positions_;
+  bool named_;
   std::vector<Value> row_;
 };
 

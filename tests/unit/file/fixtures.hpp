@@ -76,7 +76,12 @@ struct Recorder : gale_host {
     log = [](gale_host* host, gale_level, gale_text line) {
       of(host).logged.append(line.data, line.size) += '\n';
     };
-    extension = [](gale_host*, const char*) -> const void* {
+    extension = [](gale_host*, const char* id) -> const void* {
+      static const gale_time_host time{.open_partition = [](gale_host*) { return 1U; },
+                                       .close_partition = [](gale_host*, std::uint32_t) {},
+                                       .select_partition = [](gale_host*, std::uint32_t) {},
+                                       .set_caught_up = [](gale_host*, std::uint32_t, int) {}};
+      if (std::string_view(id) == GALE_TIME_EXTENSION) return &time;
       static const gale_state_host calls{.sync = [](gale_host*, int) {}, .hurry = [](gale_host*) {}};
       return &calls;
     };

@@ -3,6 +3,7 @@
 
 #include <gale/value.hpp>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,10 @@ class JsonReader {
   /// The view is valid until the next call. Throws Reject, with the cause, on anything but one
   /// JSON value within Gale's limits.
   Value parse(std::string_view text);
+  /// Sets `row` to the values that a JSON object has for `names`, or null. The names must be the same in each
+  /// call, and it is quickest when objects have their keys in one order. Throws like `parse`, and for any
+  /// other kind of value.
+  void pick(std::string_view text, std::span<const std::string> names, std::span<Value> row);
 
  private:
   struct State;
