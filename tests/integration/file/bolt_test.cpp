@@ -1,14 +1,12 @@
-#include <sys/resource.h>
-
 #include <csignal>
 #include <set>
 
-#include "copying.hpp"
+#include "resuming.hpp"
 
 namespace gale::test {
 namespace {
 
-class FileBolt : public Copying {};
+class FileBolt : public Resuming {};
 
 constexpr const char* from_file = "plugin: file, options: {path: in}";
 
@@ -72,13 +70,15 @@ TEST_F(FileBolt, AWorkerKilledInMidWriteLeavesNoTornRecord) {
   box.write("in", "");
   box.write("out", "the user's own");
   topology("plugin: file, options: {path: in, follow: true}", "options: {path: out, format: lines}");
-  Gale gale(box, run_words);
+  Gale gale(box, run_words, with_failure_points());
   ASSERT_TRUE(eventually([&] { return box.read("out").ends_with('\n'); }));
-  // The kernel cuts the write that passes this size short, and kills the writer at its next.
-  const rlimit limit{50000, 50000};
-  ASSERT_EQ(::prlimit(gale.processes("gale-worker").at(0), RLIMIT_FSIZE, &limit, nullptr), 0);
+  arm("write-begun");
   const std::string text = numbered_lines(100, 1000);
   box.append("in", text);
+  // No signal can halt a process within a write, so the test adds the part that it would have written.
+  ASSERT_TRUE(eventually([&] { return !box.read("points/write-begun.reached").empty(); }));
+  box.append("out", text.substr(0, 500));
+  kill_at("write-begun");
   ASSERT_TRUE(eventually([&] { return box.read("out").ends_with(lines_of(text).back() + "\n"); }));
   gale.signal(SIGTERM);
   EXPECT_EQ(gale.wait().status, 0);
