@@ -40,10 +40,13 @@ TEST(Rescaling, ToFourSevenAndOneTasksWithAPublishPendingChangesNoResult) {
     World& world = ordeal.world;
     for (const std::uint32_t tasks : {4, 7, 1}) {
       rescale(world.workload.plan, world.scheduler.random(), tasks);
-      // It publishes a little, and is killed when it asks for more.
+      // Either the sinks are away, or they get some of their output out before the kill.
       ordeal.mishaps = {{Mishap::Type::kill_all, Mishap::Cue::call_to_publish, tasks - 1}};
-      world.sinks_away = world.scheduler.random().one_in(3);
+      world.sinks_away = world.scheduler.random().one_in(2);
       ordeal.run();
+      if (world.sinks_away && world.published.empty() && !world.committed_output.empty()) {
+        EXPECT_TRUE(ordeal.mishaps.empty() && !ordeal.checkpoint().published);
+      }
     }
     world.sinks_away = false;
     EXPECT_TRUE(ordeal.is_survived());

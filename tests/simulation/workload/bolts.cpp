@@ -64,6 +64,8 @@ class Tally final : public MoodyBolt {
     ids_.for_each([&](const Key& key, const Ids& ids) {
       Total& total = holdings.by_key.emplace(key[0].integer(), Total{})->second;
       for (const std::int64_t id : ids) total.add({1, id});
+      const Progress* progress = progress_.find(key);
+      if (progress == nullptr || progress->told != total.count) world.object(name + " has lost what it told");
     });
   }
 

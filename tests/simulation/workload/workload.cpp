@@ -18,7 +18,7 @@ Role random_role(Random& random, Kind kind) {
             .handles_fail = random.one_in(2),
             .fan_out = random.one_in(4) ? 2U : 1U,
             .telling = static_cast<Telling>(random.below(3)),
-            .ballast = random.one_in(10) ? 30'000U : 0U,
+            .ballast = random.one_in(8) ? 70'000U : 0U,
             .luck = random.one_in(2) ? random.between(10, 60) : 0,
             .poison = random.one_in(3) && kind != Kind::queue ? random.between(15, 60) : 0};
   if (random.one_in(3)) role.holding = static_cast<Holding>(random.between(1, 4));

@@ -57,7 +57,7 @@ struct Role {
   std::uint32_t fan_out = 1;
   Holding holding = Holding::nothing;
   Telling telling = Telling::at_once;
-  std::size_t ballast = 0;  ///< Bytes in the state of each of a tally's keys.
+  std::size_t ballast = 0;  ///< Bytes for each of a tally's keys, so that a round of its chain takes a while.
   /// One attempt in this many fails by bad luck; 0 for none.
   std::uint32_t luck = 0;
   /// One item in this many always fails until it is cured, or cannot be read; 0 for none.
