@@ -29,7 +29,7 @@ TEST_P(FaultSchedules, LeaveStateOutputAndDeadLettersAsIfEachTupleCameOnce) {
 }
 
 TEST_P(FaultSchedules, NeverSaveAnAtLeastOncePositionAheadOfWhatWasProcessed) {
-  survive(300, Guarantee::at_least_once);
+  survive(500, Guarantee::at_least_once);
 }
 
 INSTANTIATE_TEST_SUITE_P(Share, FaultSchedules, testing::Range<std::uint64_t>(0, shares));

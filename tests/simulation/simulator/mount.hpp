@@ -51,7 +51,7 @@ class Mount final : storage::Blobs, storage::DeadLetterStore, os::Background {
     return disk_.requested(request);
   }
 
-  bool survives_change() {
+  [[nodiscard]] bool survives_change() const {
     if (in_job_ && !dead_ && disk_.before_change) disk_.before_change(node_);
     return !dead_;
   }

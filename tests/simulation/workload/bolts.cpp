@@ -27,7 +27,7 @@ class Window final : public MoodyBolt {
   void timer(const Key& key, Millis end, Output& out) {
     if (end > timers_.now() && !world.never_read.empty()) world.object(name + " had a window fire early");
     const Ids* ids = open_.find(key, end);
-    if (ids == nullptr) return world.object(name + " had a window fire twice");
+    if (ids == nullptr) throw Fatal("a window fired twice");
     for (const std::int64_t id : *ids) send_children({id}, out);
     open_.erase(key, end);
     if (is_unlucky(-key[0].integer())) throw std::runtime_error("bad luck in a timer");

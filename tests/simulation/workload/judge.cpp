@@ -177,7 +177,10 @@ void judge_files(World& world, Disk& disk, const control::Checkpoint& checkpoint
 
 void judge_result(World& world, const Disk& disk) {
   Model model(world, disk);
-  if (world.workload.is_exact()) return model.follow_exactly();
+  if (world.workload.is_exact()) {
+    model.follow_exactly();
+    return;
+  }
   for (std::uint32_t spout = 0; world.workload.roles[spout].kind == Kind::reader; ++spout) {
     for (std::int64_t record = 1; record <= world.workload.roles[spout].records; ++record)
       model.require_processed(spout, record);

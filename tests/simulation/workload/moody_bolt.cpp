@@ -82,10 +82,13 @@ void MoodyBolt::settle(Kept& kept, const Output& out) {
     work(kept.key, {kept.item.id}, out.anchored_handles(std::move(handles)));
   }
   switch (kept.fate) {
-    case Fate::failure: return kept.held.fail("bad luck");
-    case Fate::outage: return kept.held.unavailable("away");
-    case Fate::rejection: return kept.held.reject("poison");
-    default: world.acked.emplace(component, kept.item.id); return kept.held.ack();
+    case Fate::failure: kept.held.fail("bad luck"); break;
+    case Fate::outage: kept.held.unavailable("away"); break;
+    case Fate::rejection: kept.held.reject("poison"); break;
+    default:
+      world.acked.emplace(component, kept.item.id);
+      kept.held.ack();
+      break;
   }
 }
 

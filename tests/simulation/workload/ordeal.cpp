@@ -57,15 +57,17 @@ void Ordeal::befall(Mishap::Type type, std::optional<std::uint32_t> node) {
   Cluster& cluster = clusters_.back();
   switch (type) {
     case Mishap::Type::kill:
-      return cluster.kill(node && !random().one_in(4) ? *node : random().below(layouts_.back().nodes()));
-    case Mishap::Type::kill_all: return cluster.kill_all();
-    case Mishap::Type::stop: return cluster.stop();
-    case Mishap::Type::harm_frame: return harm_frame();
-    case Mishap::Type::fill_disk: disk.full = true; return;
+      cluster.kill(node && !random().one_in(4) ? *node : random().below(layouts_.back().nodes()));
+      break;
+    case Mishap::Type::kill_all: cluster.kill_all(); break;
+    case Mishap::Type::stop: cluster.stop(); break;
+    case Mishap::Type::harm_frame: harm_frame(); break;
+    case Mishap::Type::fill_disk: disk.full = true; break;
     case Mishap::Type::replay:
       if (!world.workload.is_exact()) return;
       world.cured |= random().one_in(2);
-      return cluster.replay(request_ = disk.request_replay());
+      cluster.replay(request_ = disk.request_replay());
+      break;
   }
 }
 

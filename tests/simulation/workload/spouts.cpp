@@ -63,6 +63,7 @@ class Reader : public PacedSpout {
 
   [[nodiscard]] Data position() const {
     std::vector<Data> all;
+    all.reserve(places_.size());
     for (const auto& [partition, place] : places_) all.push_back(Data::list({place.begin(), place.end()}));
     return Data::list(std::move(all));
   }
