@@ -79,6 +79,7 @@ Time Coordinator::step(control::NodeState& state) {
   for (const Sequel& sequel : sequels) sequel();
 
   if (awaits_nimbus_ && directive_->checkpoint.epoch == prepared_.epoch) publish();
+  if (done_ == contributions_.size() && complete_) state.input_over = directive_->incarnation;
   state.prepared = prepared_;
   state.prepared_in = directive_->incarnation;
   if (!fatal_.empty()) state.fatal = fatal_;
@@ -91,7 +92,10 @@ Time Coordinator::begin_when_due() {
   const bool is_idle = committed_ == begun_;
   const bool pauses = around_.layout.plan().guarantee == topology::Guarantee::exactly_once;
   if (is_idle && done_ == contributions_.size()) {
-    ending_ = complete_ ? wire::Ending::complete : wire::Ending::stopped;
+    const bool finishes =
+        complete_ && (directive_->may_finish == directive_->incarnation || directive_->spouts_rest());
+    if (complete_ && !finishes && !directive_->stop) return never;
+    ending_ = finishes ? wire::Ending::complete : wire::Ending::stopped;
   } else if (directive_->spouts_rest()) {
     // A replay commits together with the `finish` that follows it, which a later process would skip.
     return never;

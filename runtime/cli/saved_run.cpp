@@ -19,12 +19,15 @@ std::optional<control::Directive> read_last_directive(const storage::TopologyDir
                                                       const std::string& name) {
   const auto record = coordination::LocalStore(directory.records()).get(coordination::directive_path(name));
   const std::string file = (directory.records() / coordination::directive_path(name)).string() + ".record";
-  try {
-    if (record) return control::decode<control::Directive>(record->text);
-  } catch (const Error& newer) {
-    throw Error("{}: {}", file, newer.what());
-  } catch (const std::exception&) {
-    throw Error("{} is damaged: it is another kind of record", file);
+  if (record) {
+    control::Directive directive;
+    try {
+      directive = control::decode<control::Directive>(record->text);
+    } catch (const std::exception& error) {
+      throw Error("{}: {}", file, error.what());
+    }
+    if (directive.run.empty()) throw Error("{} is damaged: it is another kind of record", file);
+    return directive;
   }
   if (os::names_in(directory.checkpoints()).empty()) return std::nullopt;
   throw Error("{} is missing, which says which checkpoint in {} is the last", file,
@@ -86,7 +89,8 @@ void SavedRun::examine(const topology::Plan& plan) {
     }
   } else if (checkpoint.finished) {
     outlook_ =
-        fmt::format("resuming from checkpoint {}, at the end of the input, to publish it", checkpoint.epoch);
+        fmt::format("resuming from checkpoint {}, at the end of the input, to publish it; no input is read",
+                    checkpoint.epoch);
   } else if (std::ranges::all_of(plan.components,
                                  [](const auto& component) { return component.states.empty(); })) {
     if (last_->has_run) outlook_ = "resuming with nothing saved, since no spout has a position";

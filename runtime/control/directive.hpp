@@ -37,6 +37,9 @@ struct Directive {
   bool stop = false;  ///< Spouts read nothing new, and the topology drains.
   std::vector<Endpoints> nodes;
   std::vector<Suspect> suspects;
+  /// The incarnation in which the input was over with no stop asked for. The coordinator waits for this
+  /// before it finishes, since Ctrl-C also ends the writer of a pipe, and that may be noticed first.
+  std::uint32_t may_finish = 0;
   /// Raised to have every process replaced.
   std::uint32_t restarts = 0;
 

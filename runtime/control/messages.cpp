@@ -21,7 +21,8 @@ struct nlohmann::adl_serializer<gale::Duration> {
   }
 };
 
-#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE
+// A member that an earlier release did not write keeps its default.
+#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 
 namespace gale::topology {
 
@@ -45,17 +46,17 @@ GALE_RECORD(CrashNote, task, cause, tuple, call)
 GALE_RECORD(Suspect, component, tuple, attempts, cause, hopeless)
 GALE_RECORD(Checkpoint, epoch, manifest, checksum, finished, published)
 GALE_RECORD(Rollback, task, tuple, blame, cause)
-GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, restarts, run, checkpoint, replay,
-            replays_only, resumable, has_run, deaths_seen, strikes, failure, halt)
-GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal, rollback, prepared,
-            prepared_in)
+GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, may_finish, restarts, run,
+            checkpoint, replay, replays_only, resumable, has_run, deaths_seen, strikes, failure, halt)
+GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal, rollback, input_over,
+            prepared, prepared_in)
 GALE_RECORD(Counts, emitted, executed, acked, failed, dead_lettered)
 GALE_RECORD(ExecutorReport, executor, tasks, busy, idle, blocked, current_call, unavailable, last_error,
             latency)
 GALE_RECORD(Report, node, launch, state, executors)
 GALE_RECORD(Desire, stop, replay)
 GALE_RECORD(Death, number, node, how, from_outside, lived, note)
-GALE_RECORD(Observation, restarts, nodes, deaths, out_of_room)
+GALE_RECORD(Observation, restarts, nodes, deaths, out_of_room, cannot_drain)
 
 namespace {
 constexpr int format_version = 1;
@@ -74,6 +75,7 @@ Record decode(std::string_view text) {
   const Json json = Json::parse(text);
   const int format = json.at("format");
   if (format > format_version) throw Error("a record has format {}, from a newer version of Gale", format);
+  if (json.size() == 1) throw Error("a record has nothing but its format");
   return json.get<Record>();
 }
 

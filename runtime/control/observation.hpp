@@ -29,6 +29,7 @@ struct Observation {
   std::vector<NodeState> nodes;
   std::vector<Death> deaths;  ///< Those that the directive has not seen.
   std::string out_of_room;    ///< How state has outgrown its memory, if it has.
+  bool cannot_drain = false;  ///< It has grown so much further that it must stop at once.
 };
 
 }  // namespace gale::control

@@ -35,6 +35,7 @@ struct NodeState {
   std::string broken_link;   ///< How.
   std::string fatal;         ///< Why the topology cannot go on.
   Rollback rollback;
+  std::uint32_t input_over = 0;   ///< The incarnation in which the coordinator saw the end of the input.
   Checkpoint prepared;            ///< The coordinator's latest that is wholly stored.
   std::uint32_t prepared_in = 0;  ///< In which incarnation.
 

@@ -25,7 +25,7 @@ class Reconciler {
   Decision decide(const control::Desire& desire, const control::Observation& seen) && {
     if (next_.phase != Phase::exit) {
       if (next_.halt.empty()) next_.halt = seen.out_of_room;
-      if (!next_.halt.empty() && !next_.has_run) give_up(next_.halt);
+      if (!next_.halt.empty() && (!next_.has_run || seen.cannot_drain)) give_up(next_.halt);
       next_.stop = desire.stop || !next_.halt.empty();
       // A replay is another chance.
       if (std::exchange(next_.replay, desire.replay) != desire.replay && !desire.replay.empty()) {
@@ -48,6 +48,7 @@ class Reconciler {
     const auto is_now = [&](std::uint32_t incarnation) { return incarnation == next_.incarnation; };
     for (const NodeState& node : nodes) {
       if (node.rollback.task != 0) return roll_back(node.rollback);
+      if (is_now(node.input_over) && !next_.stop) next_.may_finish = next_.incarnation;
       if (is_now(node.prepared_in) && node.prepared.epoch > next_.checkpoint.epoch)
         next_.checkpoint = node.prepared;
     }

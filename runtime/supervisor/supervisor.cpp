@@ -143,7 +143,11 @@ void Supervisor::watch_memory() {
       clock_.now() +
       std::clamp<Duration>(Duration((state_limit_ - std::min(used, state_limit_)) / 2), 10ms, 1s);
   if (used <= state_limit_) return;
-  next_memory_look_ = never;
+  constexpr std::uint64_t least_room = 64 << 20U;
+  const std::uint64_t room_to_drain =
+      std::min(std::max(state_limit_ / 2, least_room), os::usable_memory() / 4);
+  observation_.cannot_drain |= used > state_limit_ + room_to_drain;
+  if (!observation_.out_of_room.empty()) return;
   observation_.out_of_room = fmt::format(
       "state has outgrown its memory: the workers use {} MiB, and the limit is {} MiB{}; raise "
       "'topology.state.max.mb', or keep fewer keys",

@@ -21,7 +21,10 @@ inline void failure_point(const char* name) {
   std::error_code missed;
   const std::uintmax_t passes = std::filesystem::file_size(armed, missed);
   if (missed) return;
-  if (passes > 0) return std::filesystem::resize_file(armed, passes - 1, missed);
+  if (passes > 0) {
+    std::filesystem::resize_file(armed, passes - 1, missed);
+    return;
+  }
   const std::string reached = armed.string() + ".reached";
   std::filesystem::rename(armed, reached, missed);
   if (missed) return;
