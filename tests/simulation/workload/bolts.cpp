@@ -27,7 +27,7 @@ class Window final : public MoodyBolt {
   void timer(const Key& key, Millis end, Output& out) {
     if (end > timers_.now() && !world.never_read.empty()) world.object(name + " had a window fire early");
     const Ids* ids = open_.find(key, end);
-    if (ids == nullptr) return world.object(name + " had a window fire twice");
+    if (ids == nullptr) throw Fatal("a window fired twice");
     for (const std::int64_t id : *ids) send_children({id}, out);
     open_.erase(key, end);
     if (is_unlucky(-key[0].integer())) throw std::runtime_error("bad luck in a timer");
@@ -64,6 +64,8 @@ class Tally final : public MoodyBolt {
     ids_.for_each([&](const Key& key, const Ids& ids) {
       Total& total = holdings.by_key.emplace(key[0].integer(), Total{})->second;
       for (const std::int64_t id : ids) total.add({1, id});
+      const Progress* progress = progress_.find(key);
+      if (progress == nullptr || progress->told != total.count) world.object(name + " has lost what it told");
     });
   }
 
