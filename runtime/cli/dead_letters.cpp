@@ -33,13 +33,19 @@ void for_each_chosen(const Arguments& arguments, const storage::DeadLetterFolder
   const std::set<std::string, std::less<>> ids(given.begin(), given.end());
   auto unseen = ids;
   const std::optional<std::string> component = arguments.value("component");
+  std::set<std::string> components;
   letters.for_each([&](Value record) {
+    components.emplace(record["component"].text());
     if ((!ids.empty() && !ids.contains(record["id"].text())) ||
         (component && record["component"] != *component))
       return;
     unseen.erase(std::string(record["id"].text()));
     visit(record);
   });
+  if (component && !components.empty() && !components.contains(*component)) {
+    log::warning("no dead letter is of the component {}{}", topology::quote(*component),
+                 topology::suggestion(*component, {components.begin(), components.end()}, "they are of"));
+  }
   if (!unseen.empty())
     throw UsageError("there is no dead letter with the id {}",
                      topology::presentable(topology::quote(*unseen.begin())));
@@ -75,7 +81,7 @@ int handle_dead_letters(const Arguments& arguments) {
 
   std::vector<Data> records;
   for_each_chosen(arguments, letters, [&](Value record) { records.emplace_back(record); });
-  if (!records.empty()) return replay_dead_letters(data, name, std::move(records));
+  if (!records.empty()) return replay_dead_letters(data, name, std::move(records), arguments.has("id"));
   log::info("there is no dead letter to replay");
   return 0;
 }

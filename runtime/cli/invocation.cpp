@@ -29,7 +29,7 @@ Pairs texts_of_map(Value map) {
 topology::Loaded Invocation::load() {
   topology::Source watched = source;
   watched.environment = [this](const std::string& name) -> std::optional<std::string> {
-    if (const char* const value = ::secure_getenv(name.c_str())) environment.try_emplace(name, value);
+    if (const char* const value = ::secure_getenv(name.c_str())) environment.insert_or_assign(name, value);
     return environment.contains(name) ? std::optional(environment.at(name)) : std::nullopt;
   };
   plugin::Catalog catalog(plugin_folders);

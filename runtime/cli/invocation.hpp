@@ -11,7 +11,7 @@ namespace gale::cli {
 
 struct Invocation {
   topology::Source source;
-  /// The variables that the source has looked up; others come from this process's environment.
+  /// The variables that the source has looked up. This process's own come first.
   std::map<std::string, std::string> environment;
   plugin::Tiers plugin_folders;
   os::Path working_directory;

@@ -32,6 +32,25 @@ std::size_t leave_out_unreplayable(const topology::Layout& layout, std::vector<D
   return unread + stray;
 }
 
+/// A run that started afresh may have read their input again, and then they would count twice.
+std::size_t leave_out_earlier_runs(const storage::TopologyDirectory& directory, const std::string& name,
+                                   std::vector<Data>& records) {
+  const std::optional<control::Directive> last = read_last_directive(directory, name);
+  if (!last) return 0;
+  std::set<std::string> own;
+  storage::DeadLetterFolder(directory.dead_letters(), last->run).for_each([&](Value record) {
+    own.insert(storage::key_of(record));
+  });
+  const std::size_t earlier =
+      std::erase_if(records, [&](const Data& record) { return !own.contains(storage::key_of(record)); });
+  if (earlier > 0) {
+    log::warning(
+        "left {} of earlier runs, whose input the last run may have read again; purge, or replay by --id",
+        counted(earlier, "dead letter"));
+  }
+  return earlier;
+}
+
 void refuse_unsaved_results(const topology::Plan& plan) {
   for (const topology::ComponentPlan& bolt : plan.components) {
     if (is_resumable(plan) || (!bolt.accumulates && !bolt.keeps_state())) continue;
@@ -101,14 +120,16 @@ int report_replay(storage::DeadLetterFolder& letters, const std::vector<Data>& r
 
 }  // namespace
 
-int replay_dead_letters(const os::Path& data_directory, const std::string& name, std::vector<Data> records) {
+int replay_dead_letters(const os::Path& data_directory, const std::string& name, std::vector<Data> records,
+                        bool named_by_id) {
   const storage::TopologyDirectory directory(data_directory, name);
   storage::DeadLetterFolder letters(directory.dead_letters());
   std::set<std::string> before;
   letters.for_each([&](Value record) { before.insert(storage::key_of(record)); });
 
   const StoredTopology stored = StoredTopology::read(directory.topology());
-  std::size_t left = 0;
+  const bool is_exact = stored.plan.guarantee == topology::Guarantee::exactly_once;
+  std::size_t left = is_exact && !named_by_id ? leave_out_earlier_runs(directory, name, records) : 0;
   std::optional<os::Descriptor> lock = os::try_lock(directory.lock());
   if (!lock) {
     left += leave_out_unreplayable(topology::Layout(stored.plan), records);

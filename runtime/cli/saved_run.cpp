@@ -15,6 +15,23 @@
 namespace gale::cli {
 namespace {
 
+bool is_over(const control::Directive& last) {
+  return !last.resumable || (last.checkpoint.finished && last.checkpoint.published);
+}
+
+std::string stamp_for_setting_aside() {
+  return absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
+}
+
+/// Beside where it is, so that it stays on its file system.
+os::Path place_aside(const os::Path& path, const std::string& stamp) {
+  const os::Path folder = path.parent_path() / "set-aside" / stamp;
+  os::make_private_directory(folder);
+  return folder / path.filename();
+}
+
+}  // namespace
+
 std::optional<control::Directive> read_last_directive(const storage::TopologyDirectory& directory,
                                                       const std::string& name) {
   const auto record = coordination::LocalStore(directory.records()).get(coordination::directive_path(name));
@@ -33,23 +50,6 @@ std::optional<control::Directive> read_last_directive(const storage::TopologyDir
   throw Error("{} is missing, which says which checkpoint in {} is the last", file,
               directory.checkpoints().string());
 }
-
-bool is_over(const control::Directive& last) {
-  return !last.resumable || (last.checkpoint.finished && last.checkpoint.published);
-}
-
-std::string stamp_for_setting_aside() {
-  return absl::FormatTime("%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
-}
-
-/// Beside where it is, so that it stays on its file system.
-os::Path place_aside(const os::Path& path, const std::string& stamp) {
-  const os::Path folder = path.parent_path() / "set-aside" / stamp;
-  os::make_private_directory(folder);
-  return folder / path.filename();
-}
-
-}  // namespace
 
 SavedRun::SavedRun(const storage::TopologyDirectory& directory, const topology::Plan& plan, Intent intent)
     : directory_(directory), intent_(std::move(intent)) {
@@ -136,8 +136,8 @@ void SavedRun::check_checkpoint(const topology::Plan& plan) {
 
 nimbus::Start SavedRun::begin() {
   if (resumes_) {
-    if (without_dropped_) drop_state();
     os::make_private_directory(directory_.run_folder());
+    if (without_dropped_) drop_state();
     return {.run = last_->run, .checkpoint = last_->checkpoint, .replays_only = intent_.replays_only};
   }
   if (intent_.fresh) set_everything_aside();
@@ -180,6 +180,9 @@ void SavedRun::drop_state() {
       std::filesystem::copy_options::recursive | std::filesystem::copy_options::create_hard_links;
   std::filesystem::copy(directory_.checkpoints(), aside, as_links);
   std::filesystem::copy(directory_.records(), place_aside(directory_.records(), stamp), as_links);
+  // Plugins change these in place, so links would not keep them.
+  std::filesystem::copy(directory_.run_folder(), place_aside(directory_.run_folder(), stamp),
+                        std::filesystem::copy_options::recursive);
   log::info("the checkpoint with the dropped state is set aside in {}", aside.parent_path().string());
 
   storage::BlobFolder blobs(directory_.checkpoints() / last_->run);

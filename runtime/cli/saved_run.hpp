@@ -17,6 +17,10 @@ struct Intent {
   bool replays_only = false;  ///< Then even a finished run's checkpoint is gone on from.
 };
 
+/// The last run's; nothing if there was none. Throws if it is damaged, or missing beside its checkpoints.
+std::optional<control::Directive> read_last_directive(const storage::TopologyDirectory& directory,
+                                                      const std::string& name);
+
 class SavedRun {
  public:
   /// Reads, and changes nothing. Throws a UsageError with all that would be dropped, misread or is damaged.

@@ -57,7 +57,7 @@ struct Directive {
 
   std::string halt;  ///< Why it is being stopped unasked, if it is.
 
-  /// Then no spout is created, and the run only replays and publishes.
+  /// Then no spout is polled, and the run only replays and publishes.
   [[nodiscard]] bool spouts_rest() const { return replays_only || checkpoint.finished; }
 
   bool operator==(const Directive&) const = default;

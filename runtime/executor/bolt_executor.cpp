@@ -255,10 +255,13 @@ bool BoltExecutor::is_quiet() const {
 }
 
 void BoltExecutor::conclude(bool complete) {
-  for (HostedTask& task : tasks()) task.watermark = complete ? end_of_time : task.watermark;
-  // While the spouts rest, a bolt that got nothing has concluded in an earlier process.
-  if (!spouts_rest() || total_of(tasks()).executed > 0)
-    signal_all(complete ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
+  for (HostedTask& task : tasks()) {
+    if (complete) task.watermark = end_of_time;
+    // While the spouts rest, a task that got nothing has concluded in an earlier process.
+    if (spouts_rest() && task.counters.executed.get() == 0) continue;
+    task.signals |= 1U << (complete ? GALE_SIGNAL_FINISH : GALE_SIGNAL_STOP);
+    attend_at(now());
+  }
 }
 
 bool BoltExecutor::wind_down() {

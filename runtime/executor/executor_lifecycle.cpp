@@ -73,8 +73,11 @@ Data Executor::for_task(Value context, std::uint32_t task) const {
 bool Executor::create_tasks() {
   Data shared;  // Made only if a task is due, since it reads the secrets.
   bool all = true;
+  // A spout at rest is created only to see that its input is still the one that it has finished.
+  const bool is_left_out =
+      component_.spout && spouts_rest_ && (directive_->replays_only || component_.states.empty());
   for (HostedTask& task : tasks_) {
-    if (component_.spout && spouts_rest_) break;
+    if (is_left_out) break;
     if (!task.created && now_ >= task.resume_at) {
       if (shared.is_null()) {
         shared = with_secrets(topology::component_context(plan(), layout().executors()[index_].component),

@@ -69,7 +69,7 @@ class Keyed {
 };
 
 /// Any number of Ts for each key, by an integer such as a time. Each is changed and saved by itself.
-/// The members are those of Keyed.
+/// The members are like those of Keyed.
 template <class T>
 class Slotted {
  public:

@@ -67,7 +67,8 @@ TEST(Control, CarriesAReportWhoseErrorQuotesAnyBytes) {
 TEST(Control, RefusesANewerFormatByNameAndAnythingThatIsNoSuchRecord) {
   EXPECT_THAT([] { control::decode<control::Desire>(R"({"stop": true, "format": 2})"); },
               throws("format 2, from a newer version"));
-  for (const char* text : {"", "[]", R"({"stop": true})", R"({"stop": "no", "format": 1})"}) {
+  for (const char* text :
+       {"", "[]", R"({"stop": true})", R"({"format": 1})", R"({"stop": "no", "format": 1})"}) {
     EXPECT_THROW(control::decode<control::Desire>(text), std::exception) << text;
   }
 }
