@@ -29,7 +29,7 @@ class EventTimers final : public TimerTable {
   // A backlog may hold years of event time in a second. Moving the watermark sooner keeps state small.
   void end_call() override {
     TimerTable::end_call();
-    if (waiting() > waiting_before_ + plenty) task().hurry_checkpoint();
+    if (waiting() > waiting_before_ + std::max(plenty, waiting_before_ / 4)) task().hurry_checkpoint();
   }
 
   void save() override {
@@ -38,7 +38,7 @@ class EventTimers final : public TimerTable {
   }
 
  private:
-  static constexpr std::size_t plenty = 50'000;
+  static constexpr std::size_t plenty = 20'000;
 
   void read_clocks() {
     watermark_ = calls_->watermark(task().host());

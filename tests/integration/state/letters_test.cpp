@@ -104,6 +104,17 @@ TEST_F(Letters, GoIntoTheStateOfAFinishedRun) {
   expect_all_tallied(1000);
 }
 
+TEST_F(Letters, OfAnEarlierRunAreLeftSinceTheLastOneReadTheirInputAgain) {
+  tell("go");
+  run(tally_with(rejects), {}, 3);
+  tell("mended");
+  run(tally_with(rejects));
+  const std::string written = box.read("out");
+  EXPECT_THAT(ask({"replay"}, 3), HasSubstr("left 7 dead letters of earlier runs"));
+  EXPECT_EQ(box.read("out"), written);
+  EXPECT_THAT(ask({"replay", "--id", id_of(100)}), HasSubstr("1 succeeded"));
+}
+
 TEST_F(Letters, StillFindThatStateAfterARunThatCouldNotStart) {
   tell("go");
   run(tally_with(rejects), {}, 3);

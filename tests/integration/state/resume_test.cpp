@@ -42,6 +42,21 @@ TEST_F(Resuming, ARunThatWasKilledBeforeItsFirstCheckpointGoesOnFromTheStart) {
   EXPECT_EQ(output(), tallied(1000));
 }
 
+TEST_F(Resuming, AFinishedRunIsNotPublishedAsTheResultOfAnotherInput) {
+  box.write("a.txt", "one\n");
+  box.write("b.txt", "two\n");
+  arm("committed-last");
+  start_example("wordcount.yaml", {"--set", "input=a.txt"});
+  await_point("committed-last");
+  kill_gale();
+  start_example("wordcount.yaml", {"--set", "input=b.txt"});
+  finish(2);
+  EXPECT_THAT(result.err, HasSubstr("--fresh"));
+  start_example("wordcount.yaml", {"--set", "input=a.txt"});
+  finish();
+  EXPECT_EQ(result.out, "{\"word\":\"one\",\"count\":1}\n");
+}
+
 TEST_F(Resuming, ARunThatFailedGoesOnOnceItIsMended) {
   const std::string failing =
       Pipeline().text() + "  - {id: bad, plugin: trouble, from: in, options: {does: fatal, on: [700]}}";

@@ -39,6 +39,29 @@ TEST_F(Reconcile, PassesOnAStopWithoutARecovery) {
   EXPECT_EQ(state(), std::pair(1U, Phase::run));
 }
 
+TEST_F(Reconcile, LetsARunFinishOnlyIfNoStopWasAskedFor) {
+  start();
+  const control::Directive running = directive;
+  seen.nodes[2].input_over = 1;
+  decide();
+  EXPECT_EQ(directive.may_finish, 1);
+  directive = running;
+  desire.stop = true;
+  decide();
+  EXPECT_EQ(directive.may_finish, 0);
+}
+
+TEST_F(Reconcile, GivesUpADrainThatTakesTooMuchMemory) {
+  start();
+  seen.out_of_room = "no room";
+  decide();
+  EXPECT_EQ(state(), std::pair(1U, Phase::run));
+  seen.cannot_drain = true;
+  decide();
+  EXPECT_EQ(state(), std::pair(1U, Phase::exit));
+  EXPECT_EQ(directive.failure, "no room");
+}
+
 TEST_F(Reconcile, RaisesTheIncarnationWhenADeadProcessIsReplaced) {
   start();
   die(2);
