@@ -62,9 +62,10 @@ struct Bookmark {
 
   std::string path;
   Kind kind = Kind::file;
-  std::uint64_t inode = 0;    ///< Without the device, whose number may change at a reboot.
-  std::int64_t modified = 0;  ///< Nanoseconds.
-  Fingerprint print;
+  /// Without the device, whose number may change at a reboot. Of a stream, the number of a Spool's input.
+  std::uint64_t inode = 0;
+  std::int64_t modified = 0;                 ///< Nanoseconds.
+  Fingerprint print;                         ///< Of a stream, only the size: that of what was taken.
   std::uint64_t length = Progress::unknown;  ///< Of the text; of a followed file, of what is unread.
   Progress progress;
 };

@@ -25,6 +25,9 @@ class Feed {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Adds some of what `source` has, which must poll as readable. Returns false at its end.
   bool pull(const Descriptor& source);
+  /// Notes that its source has ended.
+  void complete() const { static_cast<void>(open("complete", O_WRONLY | O_CREAT)); }
+  [[nodiscard]] bool is_complete() const { return std::filesystem::exists(folder_ / "complete"); }
   /// Reads within one segment. Throws if that was dropped.
   std::size_t read(std::uint64_t offset, std::span<char> room);
   [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t most);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "components.hpp"
+#include "output_extent.hpp"
 #include "paths.hpp"
 #include "publisher.hpp"
 
@@ -93,7 +94,10 @@ class FileBolt : public Bolt {
         staging_(c),
         passes_on_(has_subscribers(c)),
         holds_(passes_on_ || sink_->may_wait()) {
-    if (c.is_resumable()) publisher_.emplace(c, *sink_);
+    if (c.is_resumable()) {
+      extent_.emplace(c);
+      publisher_.emplace(c, *sink_);
+    }
     // Writing nothing creates the file, repairs it and sees to its header.
     try {
       if (!publisher_ || !publisher_->is_interrupted()) waiting_ = !sink_->write({}, {});
@@ -133,12 +137,17 @@ class FileBolt : public Bolt {
     if (waiting_) write(&out);
   }
 
-  void checkpoint(Output& /*out*/) { sink_->sync_for_checkpoint(); }
+  void checkpoint(Output& /*out*/) {
+    sink_->sync_for_checkpoint();
+    if (std::exchange(wrote_, false) && extent_) extent_->note();
+  }
 
   bool commit(const Commit& commit) {
-    if (!publisher_) throw Fatal("there is output to publish, but the run takes no checkpoints");
+    if (!publisher_ || !extent_) throw Fatal("there is output to publish, but the run takes no checkpoints");
     waiting_ = false;  // this sees to the header too
-    return publisher_->publish(commit);
+    const bool done = publisher_->publish(commit);
+    if (!commit.bytes.empty()) extent_->note();
+    return done;
   }
 
   void finish(Output& /*out*/) { sink_->sync(); }
@@ -155,6 +164,7 @@ class FileBolt : public Bolt {
       throw;
     }
     if (waiting_) return;
+    wrote_ = wrote_ || !records_.empty();
     for (std::size_t i = 0; i < held_.size(); ++i) {
       if (out != nullptr && passes_on_) out->anchored(held_[i]).emit_values(copies_[i].items());
       held_[i].ack();
@@ -176,6 +186,8 @@ class FileBolt : public Bolt {
   std::unique_ptr<Sink> sink_;
   Staging staging_;
   std::optional<Publisher> publisher_;
+  std::optional<OutputExtent> extent_;
+  bool wrote_ = false;  // since the last checkpoint
   bool passes_on_;
   bool holds_;  // inputs may be settled after their batch has ended
   bool waiting_ = false;

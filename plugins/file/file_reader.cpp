@@ -131,11 +131,30 @@ FileReader::Fill FileReader::fill() {
       damage_ = {unfinished, std::string(damage.what()) + ", so nothing more of this file can be read"};
     }
     return Fill::progress;
+  } catch (const CutOff& cut) {
+    cut_off(cut.what());
+    return Fill::progress;
   } catch (const Mismatch&) {
     throw;
   } catch (const Fatal& error) {
     throw Fatal(name_ + ": " + error.what());
   }
+}
+
+/// The first call lets out the records that are whole. The second makes one dead letter of the rest.
+void FileReader::cut_off(const char* cause) {
+  if (lines_.flow() != kit::LineSplitter::Flow::paused) {
+    lines_.pause();
+    return;
+  }
+  kit::Record torn = lines_.break_off();
+  if (kit::Record open_row; take(open_row)) {
+    open_row.text = {open_row.text.data(), torn.text.data() + torn.text.size()};
+    torn = open_row;
+    lines_.restart_at(torn.offset, torn.line);
+    lines_.end();
+  }
+  if (!torn.text.empty()) damage_ = {torn, cause};
 }
 
 FileReader::Fill FileReader::read_block() {

@@ -71,6 +71,7 @@ class FileReader {
   void emit(SpoutOutput& out, const kit::Record& record);
   void discard(SpoutOutput& out, const kit::Record& record, std::string_view cause) const;
   Fill read_block();
+  void cut_off(const char* cause);
   /// Decoded text cannot be entered just anywhere, so one task reads all of it.
   [[nodiscard]] bool left_to_another_task() const { return bytes_.is_decoded() && dealt_.rank != 0; }
   [[nodiscard]] Share share() const {

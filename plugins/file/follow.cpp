@@ -124,8 +124,10 @@ class Follow final : public Schedule {
   static bool note_progress(Followed& file) {
     Bookmark& bookmark = file.bookmark;
     const Descriptor& descriptor = file.bytes->descriptor();
-    if (file.bytes->offset() > bookmark.print.size)
+    if (file.bytes->offset() > bookmark.print.size) {
       bookmark.print = Fingerprint::of(descriptor, file.bytes->offset());
+      bookmark.modified = modified_at(descriptor.status());
+    }
     if (file.bytes->was_rewritten()) return false;
     bookmark.progress = file.reader->progress();
     const std::uint64_t size = descriptor.size();

@@ -2,11 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 
 #include "bytes.hpp"
 #include "descriptor.hpp"
 
 namespace gale::file {
+
+/// The bytes stop where their writer was interrupted. Each further read throws it again.
+class CutOff : public std::runtime_error {
+ public:
+  CutOff() : std::runtime_error("the input of an earlier `gale run` broke off within this record") {}
+};
 
 class RawBytes : public Bytes {
  public:

@@ -26,7 +26,7 @@ class ReadOnce final : public Schedule {
     if (waiting_.empty()) return {Next::finished};
     if (!reader_) open(waiting_.front());
     const FileReader::Fill fill = reader_->fill();
-    if (fill == FileReader::Fill::ended) close();
+    if (fill == FileReader::Fill::ended && !go_on_in_spool(waiting_.front())) close();
     if (fill != FileReader::Fill::dry) return {Next::more, reader_.get()};
     const Spooling* spooling = waiting_.front().spooling;
     if (const auto time = spooling != nullptr ? spooling->spool.doubts_end_until() : std::nullopt) {
@@ -46,7 +46,7 @@ class ReadOnce final : public Schedule {
     if (reader_) note_progress(waiting_.front());
     if (partition_) partition_->set_caught_up(watching_);
     for (Spooling& spooling : spoolings_) {
-      if (spooling.needless) spooling.spool.position_taken(*spooling.needless);
+      if (spooling.needless) spooling.spool.position_taken(spooling.input, *spooling.needless);
     }
     std::vector<Data> all = done_;
     for (const Part& part : waiting_) {
@@ -62,6 +62,7 @@ class ReadOnce final : public Schedule {
  private:
   struct Spooling {
     Spool spool;
+    std::uint64_t input;
     std::optional<Spool::Range> needless;  // once it has been opened
   };
 
@@ -98,10 +99,11 @@ class ReadOnce final : public Schedule {
     const std::string name = "/input-" + std::to_string(digest(path, digest(context.component())));
     const std::string visit = std::string(context.facts()["scratch"].text()) + name;
     if (resumable_) {
+      std::optional<Spool::Place> saved;
+      if (source.bookmark) saved = {source.bookmark->inode, source.bookmark->print.size};
       return &spoolings_.emplace_back(
-          Spooling{Spool({path, std::string(context.run_folder()) + name, visit, source.bookmark.has_value(),
-                          reading_.format.syntax == kit::Syntax::csv},
-                         task_)});
+          Spooling{Spool({path, std::string(context.run_folder()) + name, visit, saved}, task_),
+                   saved ? saved->input : 0});
     }
     // A plan cannot tell that a path is a named pipe, so Gale restarts this task as if it could rewind.
     if (!inherited && S_ISFIFO(source.found.status.st_mode) &&
@@ -120,7 +122,7 @@ class ReadOnce final : public Schedule {
     std::unique_ptr<RawBytes> bytes;
     if (part.spooling != nullptr) {
       if (named_pipe && part.spooling->spool.was_interrupted()) rejoin(part.spooling->spool, input, path);
-      bytes = std::make_unique<SpooledBytes>(std::move(input), part.spooling->spool);
+      bytes = std::make_unique<SpooledBytes>(std::move(input), part.spooling->spool, part.spooling->input);
     } else if (part.is_stream) {
       bytes = std::make_unique<StreamBytes>(std::move(input));
     } else {
@@ -134,6 +136,18 @@ class ReadOnce final : public Schedule {
     if (resumable_ && !part.is_stream) take_print(*part.bookmark);
     partition_.emplace(task_).select();
     if (waiting_.size() == 1) unopened_.reset();
+  }
+
+  /// What a later pipe gave is read as a file of its own. False if there is none.
+  bool go_on_in_spool(Part& part) {
+    Spooling* spooling = part.spooling;
+    if (spooling == nullptr || !spooling->spool.has(spooling->input + 1)) return false;
+    part.bookmark = {part.found.path, Bookmark::Kind::stream, ++spooling->input};
+    // A named pipe must stay open meanwhile.
+    auto bytes =
+        std::make_unique<SpooledBytes>(open_source(descriptor().alias()), spooling->spool, spooling->input);
+    reader_ = std::make_unique<FileReader>(reading_, part.found.path, std::move(bytes));
+    return true;
   }
 
   /// Nothing holds a named pipe open while its reader restarts, and a write then ends the writer.
@@ -164,7 +178,9 @@ class ReadOnce final : public Schedule {
     }
     bookmark.progress = reader_->progress();
     bookmark.length = plain_file ? bookmark.print.size : reader_->length();
-    if (part.spooling != nullptr) part.spooling->needless = reader_->needless();
+    if (part.spooling == nullptr) return;
+    part.spooling->needless = reader_->needless();
+    bookmark.print.size = std::max(bookmark.print.size, reader_->raw_bytes_taken());
   }
 
   void close() {

@@ -47,12 +47,28 @@ void report_loss(const Bookmark& bookmark, const char* fate, const Task& task) {
   }
 }
 
+/// The copy that was made of a file, since its bookmark, before it was truncated. Null if there is none.
+const Found* copy_of(const Bookmark& bookmark, const Files& folder, const Saved& saved) {
+  const Found* oldest = nullptr;
+  for (const auto& [inode, file] : folder) {
+    if (bookmark.print.size == 0 || rotation_style(bookmark.path, file.path).empty() ||
+        modified_at(file.status) < bookmark.modified ||
+        (oldest != nullptr && modified_at(file.status) >= modified_at(oldest->status))) {
+      continue;
+    }
+    if (std::ranges::count(saved.bookmarks, inode, &Bookmark::inode) > 0) continue;
+    const Descriptor copy(::open(file.path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (copy && bookmark.print.fits(copy)) oldest = &file;
+  }
+  return oldest;
+}
+
 /// `known` has the inodes of `all`.
 void add_successors(std::vector<Refound>& all, std::set<std::uint64_t>& known) {
   std::map<std::string, std::vector<std::uint64_t>> inodes_by_name;
   std::set<std::string> rotated;
   for (const Refound& file : all) {
-    inodes_by_name[file.bookmark.path].push_back(file.bookmark.inode);
+    inodes_by_name[file.bookmark.path].push_back(file.found.status.st_ino);
     if (file.found.path != file.bookmark.path) rotated.insert(file.bookmark.path);
   }
   for (const std::string& name : rotated) {
@@ -98,11 +114,14 @@ std::vector<Refound> refind(const Saved& saved, const std::string& pattern, cons
     const auto found = files.find(bookmark.inode);
     if (found != files.end() && bookmark.print.fits(open_source(found->second.path))) {
       if (known.insert(bookmark.inode).second) all.push_back({found->second, bookmark});
+    } else if (const Found* copy = copy_of(bookmark, folders[folder], saved)) {
+      if (known.insert(copy->status.st_ino).second) all.push_back({*copy, bookmark});
     } else if (mine(bookmark.inode)) {
       report_loss(bookmark, found == files.end() ? "was deleted or moved away" : "was truncated or replaced",
                   task);
     }
   }
+  if (all.empty() && !saved.bookmarks.empty()) saved.require_path(pattern);
   // Files that had been renamed before are the oldest.
   std::ranges::stable_partition(
       all, [](const Refound& file) { return file.bookmark.kind != Bookmark::Kind::file; });

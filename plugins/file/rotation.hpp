@@ -15,8 +15,9 @@ struct Refound {
   Bookmark bookmark;  ///< Its `path` is the name that it was written under.
 };
 
-/// The files to go on with, oldest first: those in `saved` that still hold what was read, and those that
-/// came and went under one of their names. It returns, and logs the loss of, only inodes that are `mine`.
+/// The files to go on with, oldest first: those in `saved` that still hold what was read, or else their
+/// copies, and those that came and went under one of their names. It returns, and logs the loss of, only
+/// inodes that are `mine`. Throws Mismatch if `pattern` is another one, and finds none of them.
 std::vector<Refound> refind(const Saved& saved, const std::string& pattern, const Task& task,
                             const std::function<bool(std::uint64_t)>& mine);
 

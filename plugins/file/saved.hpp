@@ -12,6 +12,11 @@ namespace gale::file {
 struct Saved {
   std::string path;  ///< The option, as it was.
   std::vector<Bookmark> bookmarks;
+
+  /// For when none of the files is found. Throws Mismatch if the option has changed.
+  void require_path(const std::string& now) const {
+    if (now != path) throw Mismatch("the run was reading '" + path + "', and `path` is '" + now + "' now");
+  }
 };
 
 class PositionFormat {

@@ -93,13 +93,15 @@ std::vector<Source> find_sources(const Context& context, const Saved& saved) {
   const std::map<std::string, Bookmark> gone = hand_out(saved, sources);
 
   const bool any_known = std::ranges::any_of(sources, [](const Source& s) { return s.bookmark.has_value(); });
-  if (!gone.empty() && !any_known && saved.path != pattern) {
-    throw Mismatch("the run was reading '" + saved.path + "', and `path` is '" + pattern + "' now");
-  }
+  if (!gone.empty() && !any_known) saved.require_path(pattern);
   for (const auto& [path, bookmark] : gone) {
     if (bookmark.is_finished()) continue;
     throw Mismatch("'" + path + "' was read in part, and " +
                    (::access(path.c_str(), F_OK) == 0 ? "`path` no longer matches it" : "is gone"));
+  }
+  if (!gone.empty() && !any_known && !sources.empty()) {
+    throw Mismatch("'" + pattern + "' matches none of the files that the run had read, such as '" +
+                   gone.begin()->first + "'");
   }
   if (sources.empty() && gone.empty()) refuse_no_files(pattern);
   return sources;

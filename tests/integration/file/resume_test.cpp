@@ -91,6 +91,46 @@ TEST_F(FileResume, ATailGoesOnAcrossARotationWhileItWasDown) {
   }
 }
 
+TEST_F(FileResume, AResumeWarnsOfAnOutputThatLacksWhatWasWritten) {
+  for (const char* guarantee : {at_least_once, exactly_once}) {
+    shell("rm -rf .gale out; echo a >log");
+    topology("plugin: file, options: {path: log, follow: true}", to_out + std::string(", parallelism: 2"),
+             guarantee);
+    const auto warnings_until = [&](const std::string& output) {
+      Gale gale(box, run_words);
+      EXPECT_TRUE(shows(output));
+      gale.signal(SIGINT);
+      return std::ranges::count_if(lines_of(gale.wait().err), [](const std::string& line) {
+        return line.ends_with("the earlier output is not in it; --fresh writes it all again");
+      });
+    };
+    EXPECT_EQ(warnings_until("a\n"), 0) << guarantee;
+    shell("echo b >>log");
+    EXPECT_EQ(warnings_until("a\nb\n"), 0) << guarantee;
+    shell("echo c >>log; rm out");
+    EXPECT_EQ(warnings_until("c\n"), 1) << guarantee;
+    shell("echo d >>log; : >out");
+    EXPECT_EQ(warnings_until("d\n"), 1) << guarantee;
+  }
+}
+
+TEST_F(FileResume, AResumeSaysThatStandardOutputIsNotRepeated) {
+  box.write("t.yaml", R"(
+name: t
+spouts: [{id: in, plugin: file, options: {path: log, follow: true}}]
+bolts:
+  - {id: shown, plugin: file, from: in, options: {path: '-'}}
+  - {id: out, plugin: file, from: shown, options: {path: out, format: lines}}
+)");
+  for (const std::string text : {"a\n", "a\nb\n"}) {
+    box.write("log", text);
+    Gale gale(box, run_words);
+    ASSERT_TRUE(shows(text));
+    gale.signal(SIGINT);
+    EXPECT_EQ(gale.wait().err.find("not repeated on standard output") == std::string::npos, text == "a\n");
+  }
+}
+
 TEST_F(FileResume, AKilledWorkerLosesAndRepeatsNothingOfStandardInput) {
   topology("plugin: file, options: {path: '-'}", to_out, exactly_once);
   Pipe pipe;

@@ -170,6 +170,49 @@ TEST_F(Following, StartsOverInAFileThatWasTruncatedWhileItWasDown) {
   EXPECT_THAT(host.logged, HasSubstr("log' was truncated or replaced"));
 }
 
+TEST_F(Following, GoesOnInTheCopyOfAFileThatWasTruncatedWhileItWasDown) {
+  write("log", "a\n");
+  start("log");
+  news();
+  outlive("log");
+  rename("log", "log.1");
+  write("log", "b\n");
+  ASSERT_THAT(news(), ElementsAre("b"));
+  checkpoint();
+  append("log", "c\n");
+  outlive("log");
+  write("log.0", read("log"));
+  write("log", "d\n");
+  resume("log");
+  EXPECT_THAT(news(), ElementsAre("c", "d"));
+  EXPECT_THAT(host.logged, testing::Not(HasSubstr("lost")));
+}
+
+TEST_F(Following, AnOlderFileThatBeginsAlikeIsNoCopy) {
+  write("log.1", "a\nold\n");
+  outlive("log.1");
+  write("log", "a\n");
+  start("log");
+  news();
+  checkpoint();
+  write("log", "b\n");
+  resume("log");
+  EXPECT_THAT(news(), ElementsAre("b"));
+}
+
+TEST_F(Following, AnotherPathIsRefusedUnlessItFindsAFileAgain) {
+  write("log", "a\n");
+  write("other", "b\n");
+  start("log");
+  news();
+  checkpoint();
+  for (const char* pattern : {"other", "typo"}) {
+    EXPECT_THAT([&] { resume(pattern); }, testing::ThrowsMessage<Mismatch>(HasSubstr("`path` is")));
+  }
+  resume("{log,other}");
+  EXPECT_THAT(news(), ElementsAre("b"));
+}
+
 TEST_F(Following, SaysWhatVanishedUnread) {
   write("log", "a\nhalf");
   start("log");

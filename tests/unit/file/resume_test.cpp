@@ -88,6 +88,17 @@ TEST_F(Resuming, AnInputThatNoLongerMatchesIsRefusedByName) {
   expect_refusal("in/b' was read in part, and is gone");
 }
 
+TEST_F(Resuming, OtherFilesThanTheFinishedOnesAreRefused) {
+  write("in/a", "1\n");
+  resume("in/*");
+  news();
+  checkpoint();
+  write("in/b", "2\n");
+  expect_refusal("and `path` is", "in/b");
+  std::filesystem::remove(path("in/a"));
+  expect_refusal("matches none of the files");
+}
+
 TEST_F(Resuming, OptionsThatChangeWhatAnOffsetMeansAreRefused) {
   read_some();
   reading.encoding = "utf8";

@@ -129,13 +129,84 @@ TEST_F(Spooling, OneLineOverAndOverIsNeverTakenForARepeat) {
   EXPECT_THAT(send("y\ny\ny\n"), ElementsAre("y", "y", "y"));
 }
 
-TEST_F(Spooling, CsvKeepsItsHeaderWhetherOrNotTheNewPipeHasIt) {
+TEST_F(Spooling, EachPipeHasItsOwnCsvHeader) {
   reading.format = {kit::Syntax::csv, {{"b"}}};
-  for (const std::string text : {"a,b\n1,2\n", "a,b\n3,4\n", "5,6\n"}) {
+  for (const std::string text : {"a,b\n1,2\n", "a,b\n3,4\n", "c;a;b\n5;6;7\n"}) {
     new_pipe();
     EXPECT_THAT(send(text), ElementsAre(text.substr(text.size() - 2, 1)));
     checkpoint();
   }
+}
+
+TEST_F(Spooling, TheTornEndOfAnOldPipeIsOneDeadLetter) {
+  new_pipe();
+  send("one\nthr");
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send("alpha\n"), ElementsAre(HasSubstr("broke off"), "alpha"));
+  restart_worker();
+  EXPECT_THAT(news(), ElementsAre(HasSubstr("broke off"), "alpha"));
+  checkpoint();
+  restart_worker();
+  EXPECT_THAT(send("beta\n"), ElementsAre("beta"));
+}
+
+TEST_F(Spooling, ACsvRowThatIsTornWithinQuotesIsOneDeadLetter) {
+  reading.format = {kit::Syntax::csv, {{"a"}}};
+  new_pipe();
+  send("a,b\n1,2\n3,\"x\n4,y\n5");
+  new_pipe();
+  EXPECT_THAT(send("b,a\n6,7\n"), ElementsAre("1", HasSubstr("broke off"), "7"));
+}
+
+TEST_F(Spooling, APipeThatEndedKeepsItsLastRecord) {
+  new_pipe();
+  send("one\nlast");
+  ASSERT_THAT(end_pipe(), ElementsAre("last"));
+  new_pipe();
+  EXPECT_THAT(send("alpha\n"), ElementsAre("one", "last", "alpha"));
+}
+
+TEST_F(Spooling, AnEmptyPipeDoesNotMakeARecordOfATornEnd) {
+  new_pipe();
+  send("one\nthr");
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(end_pipe(), ElementsAre(HasSubstr("broke off")));
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send("one\nthree\n"), ElementsAre("three"));
+}
+
+TEST_F(Spooling, EachPipeIsGzipOrNotByItself) {
+  const Strings lines = numbered(0, 5000);
+  const std::string packed = gzipped(joined(lines));
+  new_pipe();
+  EXPECT_THAT(lines, testing::IsSupersetOf({send(packed.substr(0, packed.size() / 2)).back()}));
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send(gzipped("x\ny\n")), ElementsAre(HasSubstr("broke off"), "x", "y"));
+  checkpoint();
+  new_pipe();
+  EXPECT_THAT(send("plain\n"), ElementsAre("plain"));
+  new_pipe();
+  EXPECT_THAT(send(gzipped("z\n")), ElementsAre("plain", "z"));
+}
+
+TEST_F(Spooling, WhatAnEarlierRunLeftUnreadIsAnnounced) {
+  new_pipe();
+  send("a\n");
+  new_pipe();
+  EXPECT_THAT(host.logged, testing::ContainsRegex("first reading 2 bytes.*--fresh"));
+  send("bb\n");
+  checkpoint();
+  host.logged.clear();
+  new_pipe();
+  send("cccc\n");
+  restart_worker();
+  EXPECT_THAT(host.logged, testing::Not(HasSubstr("first reading")));
+  new_pipe();
+  EXPECT_THAT(host.logged, HasSubstr("first reading 5 bytes"));
 }
 
 TEST_F(Spooling, DecodedInputIsFreedTooAndEnteredInTheMiddle) {
@@ -170,6 +241,7 @@ TEST_F(Spooling, ADroppedPositionTakesTheSpoolWithIt) {
   positions.clear();
   new_pipe();
   EXPECT_THAT(send("b\n"), ElementsAre("b"));
+  EXPECT_THAT(host.logged, HasSubstr("set-aside has a copy"));
 }
 
 }  // namespace
