@@ -15,11 +15,15 @@ namespace gale::shell {
 class ShellBolt : public Bolt {
  public:
   static void describe(Description& description) {
-    description.summary("Runs a bolt written in any language, over Storm's multilang protocol.")
-        .accumulates(false);
+    description.summary("Runs a bolt written in any language, over Storm's multilang protocol.");
     declare_options(description);
+    description.option<bool>("accumulates", false,
+                             "The child keeps totals in its own memory, so a recovery must start over.");
   }
-  static void plan(const Context& context, Shape& shape) { plan_options(context, shape); }
+  static void plan(const Context& context, Shape& shape) {
+    plan_options(context, shape);
+    shape.accumulates(context.option<bool>("accumulates"));
+  }
 
   explicit ShellBolt(const Context& context);
 

@@ -66,5 +66,32 @@ TEST_F(ShellExactlyOnce, AChildMayHoldInputsUntilATick) {
   expect_totals(run(), {{"a", 1}, {"b", 1}});
 }
 
+TEST_F(ShellExactlyOnce, AChildThatAccumulatesIsRefused) {
+  counting("plugin: generate, options: {count: 1}", "copy");
+  std::string topology = box.read("t.yaml");
+  box.write("t.yaml", topology.insert(topology.find("command:"), "accumulates: true, "));
+  const Result result = run();
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, testing::HasSubstr("own memory"));
+}
+
+TEST_F(ShellRun, AChildThatAccumulatesGetsAllInputAgainAfterAStop) {
+  box.write("t.yaml", R"(
+name: t
+spouts: [{id: in, plugin: file, options: {path: log, follow: true}}]
+bolts:
+  - {id: child, plugin: shell, from: in, options: {accumulates: true, )" +
+                          script("bolt.py, copy") + R"(}}
+  - {id: out, plugin: file, from: child, options: {path: out, format: lines}}
+)");
+  box.write("log", "a\n");
+  for (const char* output : {"a\n", "a\na\n"}) {
+    Gale gale(box, {"run", "t.yaml"});
+    EXPECT_TRUE(eventually([&] { return box.read("out") == output; }));
+    gale.signal(SIGINT);
+    EXPECT_EQ(gale.wait().status, 0);
+  }
+}
+
 }  // namespace
 }  // namespace gale::test
