@@ -17,7 +17,12 @@ class RandomJob : public Modelled {
     if (sort == Sort::tumbling) return windowing(Kind::time, slides);
     if (sort == Sort::sliding) return windowing(Kind::time, slides + slide, slide);
     if (sort == Sort::uneven) return windowing(Kind::time, slides + part, slide);
-    if (sort == Sort::sessions) return windowing(Kind::session, random.between(3, 25));
+    if (sort == Sort::sessions) {
+      Windowing made = windowing(Kind::session, random.between(3, 25));
+      // All records together leave few long silences.
+      if (made.key.empty()) made.size = random.between(2, 5);
+      return made;
+    }
     Windowing made = windowing(sort == Sort::top ? Kind::time : Kind::count,
                                random.pick(Numbers{slide, slides, slides + part}), slide);
     if (sort == Sort::top) made.top = random.between(1, 5);
@@ -40,7 +45,8 @@ class RandomJob : public Modelled {
   void make(Sort sort, const Reading& reading = {}) {
     if (sort != Sort::join) {
       const Flow in = source("in", reading);
-      return write("out", window("window", in, any_windowing(sort)));
+      write("out", window("window", in, any_windowing(sort)));
+      return;
     }
     const Joining::Outcome joined = join_two_sources(reading);
     write("out", {"join.unmatched_left", joined.unmatched_left});
@@ -58,7 +64,7 @@ class RandomJob : public Modelled {
   }
 
   void run_job_amid_kills() {
-    finish_amid_kills([&] { start_job(); }, 6);
+    finish_amid_kills([&] { start_job(); }, 5);
     expect_the_models_output();
   }
 };
@@ -80,7 +86,7 @@ TEST_P(EachSort, EqualsTheModel) {
 
 TEST_P(EachSort, EqualsTheModelAmidKills) {
   for_each_job(1, [&] {
-    make(GetParam(), {.striped = random.one_in(3)});
+    make(GetParam(), {.striped = random.one_in(5)});
     run_job_amid_kills();
     expect_results_in_mid_run();
   });

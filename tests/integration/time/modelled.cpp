@@ -63,9 +63,11 @@ Flow Modelled::source(const std::string& id, const Reading& reading) {
   const int files = static_cast<int>(reading.files > 0 ? reading.files : random.between(1, 3));
   Flow flow{id};
   for (int file = 0; file < files; ++file) {
-    const bool is_striped = reading.striped && file == files - 1;
-    const int count = !reading.striped ? reading.records / files : is_striped ? reading.records : 60;
-    const std::string padding(is_striped ? (std::size_t{8} << 20U) / count : 0, ' ');
+    // A task that reads them in turn moves no watermark before its last, so that has most of the records.
+    const bool is_last = file == files - 1;
+    const int few = reading.striped ? 60 : reading.records / 6;
+    const int count = is_last ? reading.records - (few * file) : few;
+    const std::string padding(reading.striped && is_last ? (std::size_t{8} << 20U) / count : 0, ' ');
     std::string text;
     for (const Data& row : records(count)) text += kit::to_json(flow.rows.emplace_back(row)) + padding + "\n";
     // This closes every window but its own.
@@ -126,10 +128,10 @@ void Modelled::write(const std::string& file, const Flow& flow) {
   std::ranges::sort(lines);
 }
 
-// An epoch is about a tenth of a second of the slowest bolt's work, so this pace makes some fifteen.
+// An epoch is about a tenth of a second of the slowest bolt's work, so this pace makes about ten.
 std::string Modelled::topology() const {
   return "spouts:\n" + job_.spouts + "bolts:\n  - {id: pace, plugin: pace, from: [" + job_.spout_ids +
-         "], options: {rate: ${rate:-" + std::to_string(job_.records * 2 / 3) + "}}}\n" + job_.bolts;
+         "], options: {rate: ${rate:-" + std::to_string(job_.records) + "}}}\n" + job_.bolts;
 }
 
 void Modelled::start_job(Words config) {

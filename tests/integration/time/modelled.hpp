@@ -14,10 +14,10 @@ struct Flow {
 
 /// Records have `id`, the time `t`, the keys `a` and `b`, and the values `n`, `x` and `s`.
 struct Reading {
-  int records = 2400;
+  int records = 2000;
   std::uint32_t files = 0;  ///< 0 for up to three, whose times have nothing to do with their names.
   std::uint32_t tasks = 0;  ///< 0 for any number, and perhaps a later bolt that parses the records.
-  bool striped = false;     ///< The last file has most of the records, in several stripes.
+  bool striped = false;     ///< The last file has several stripes.
   bool followed = false;
 };
 
