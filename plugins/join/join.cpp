@@ -4,6 +4,7 @@
 // says that no partner can still come. Tuples of one key, side and time share a slot, and so their partners.
 #include <absl/container/btree_set.h>
 
+#include <gale/kit/order.hpp>
 #include <gale/kit/time_options.hpp>
 #include <gale/plugin.hpp>
 
@@ -35,6 +36,8 @@ class Join : public Bolt {
       shape.stream("unmatched_" + side.name, side.fields);
       meaning += "; " + side.name + " by " + (time.empty() ? "arrival" : time[side.input]) + ":";
       for (const std::string& field : side.fields) meaning += " " + field;
+      // Sides that look alike could be swapped unnoticed.
+      if (sides[0].fields == sides[1].fields) meaning += " from " + c.option<std::string>(side.name);
     }
     kit::declare_time(c, time, shape);
     shape.slotted_state<std::vector<Key>>("tuples").meaning(meaning);
@@ -43,6 +46,7 @@ class Join : public Bolt {
 
   explicit Join(const Context& c)
       : sides_(sides_of(c)),
+        key_names_(c.option<Names>("key")),
         unmatched_{c.stream("unmatched_left"), c.stream("unmatched_right")},
         within_(within_of(c)),
         time_(c),
@@ -57,12 +61,19 @@ class Join : public Bolt {
   void execute(const Tuple& in, Output& out) {
     const Millis time = time_.of(in);
     const std::size_t side = in.input() == sides_[0].input ? 0 : 1;
-    if (time < time_.watermark()) return time_.divert_late(in, out);
+    if (time < time_.watermark()) {
+      time_.divert_late(in, out);
+      return;
+    }
     const Key key = tuples_.key_of(in);
     // As in SQL, null equals nothing.
     for (std::size_t i = 0; i < key.size(); ++i) {
-      if (key[i].is_null()) return out.to(unmatched_[side]).emit_values(in.values());
+      if (key[i].is_null()) {
+        out.to(unmatched_[side]).emit_values(in.values());
+        return;
+      }
     }
+    check_types(key, side);
 
     Key tuple(in.values());
     const Place last = place_of(key, 1 - side, time + within_);
@@ -108,6 +119,24 @@ class Join : public Bolt {
     return {(std::uint64_t{key.hash()} * 2) + side, time};
   }
 
+  /// Numbers on one side and only their spellings on the other, as from JSON and untyped CSV, never pair.
+  void check_types(const Key& key, std::size_t side) {
+    constexpr unsigned number = 1;
+    constexpr unsigned spelling = 2;
+    constexpr unsigned other = 4;
+    for (std::size_t i = 0; i < key.size(); ++i) {
+      std::array<unsigned, 2>& seen = key_types_[i];
+      if (!key[i].is(GALE_STRING))
+        seen[side] |= key[i].is(GALE_INT) ? number : other;
+      else if ((seen[side] & other) == 0)
+        seen[side] |= kit::number_in(key[i]).is(GALE_INT) ? spelling : other;
+      if (seen[0] * seen[1] != number * spelling) continue;
+      throw Fatal("the key '" + key_names_[i] + "' is text on the " +
+                  sides_[seen[0] == spelling ? 0 : 1].name +
+                  " and a number on the other side, so nothing can pair; give it one type where it is read");
+    }
+  }
+
   void mark_matched(const Key& key, std::int64_t slot) {
     if (matched_.find(key, slot) == nullptr) matched_.at(key, slot) = true;
   }
@@ -132,6 +161,8 @@ class Join : public Bolt {
   }
 
   Sides sides_;
+  Names key_names_;
+  std::vector<std::array<unsigned, 2>> key_types_{key_names_.size()};  ///< What each side has had.
   std::array<Stream, 2> unmatched_;
   Millis within_;
   EventTime time_;

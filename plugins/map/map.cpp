@@ -35,6 +35,16 @@ class InputRow {
   std::vector<Value> row_;  // empty if the inputs are alike
 };
 
+bool mentions(const std::string& code, const std::string& name) {
+  const auto is_within_name = [&](std::size_t at) {
+    return at < code.size() && (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_');
+  };
+  for (std::size_t at = code.find(name); at != std::string::npos; at = code.find(name, at + 1)) {
+    if (!is_within_name(at - 1) && !is_within_name(at + name.size())) return true;
+  }
+  return false;
+}
+
 class Map : public Bolt {
  public:
   static void describe(Description& d) {
@@ -44,6 +54,13 @@ class Map : public Bolt {
   static void plan(const Context& c, Shape& shape) {
     for (const lua::Script::Stream& stream : Map(c, Planning()).outputs_)
       shape.stream(stream.name, stream.fields);
+    if (c.has("script")) return;
+    // A filter on a time is there to keep a wild one from moving any watermark.
+    const std::string where = c.has("where") ? c.option<std::string>("where") : "";
+    const auto set = c.option<Data>("set");
+    for (const std::string& field : late_fields(c)) {
+      if (set[field].is_null() && !mentions(where, field)) shape.passes(field);
+    }
   }
 
   explicit Map(const Context& c) : Map(c, Planning()) {

@@ -49,10 +49,17 @@ bool replaces(Kind kind, const Pick& pick, const Value& value, Millis time) {
   if (pick.value.is_null()) return true;
   if (kind == Kind::first) return time < pick.time;
   if (kind == Kind::last) return time >= pick.time;
-  return kind == Kind::min ? kit::compare(value, pick.value) < 0 : kit::compare(value, pick.value) > 0;
+  const std::weak_ordering order = compare_amounts(value, pick.value);
+  return kind == Kind::min ? order < 0 : order > 0;
 }
 
 }  // namespace
+
+std::weak_ordering compare_amounts(const Value& a, const Value& b) {
+  if (!a.is(GALE_STRING) && !b.is(GALE_STRING)) return kit::compare(a, b);
+  const std::weak_ordering order = kit::compare(kit::number_in(a), kit::number_in(b));
+  return order != 0 ? order : kit::compare(a, b);
+}
 
 Aggregate Aggregate::parse(const std::string& name, const std::string& given) {
   static constexpr std::array names{"count", "count", "sum", "avg", "min", "max", "first", "last"};

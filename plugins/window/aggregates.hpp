@@ -49,6 +49,9 @@ struct Summary {
   auto fields() { return std::tie(count, sums, picks); }
 };
 
+/// As kit::compare, but text that spells a number, as from untyped CSV, counts as that number.
+std::weak_ordering compare_amounts(const Value& a, const Value& b);
+
 class Aggregates {
  public:
   Aggregates(const Context& context, const std::vector<Aggregate>& wanted);

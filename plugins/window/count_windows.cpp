@@ -18,9 +18,15 @@ class CountWindows final : public Windows {
   void add(const Tuple& in, Output& out) override {
     const Values arguments = parts_.aggregates.arguments_of(in);
     parts_.aggregates.check(arguments);
-    if (parts_.options.time.empty()) return count(in, arguments, out);
+    if (parts_.options.time.empty()) {
+      count(in, arguments, out);
+      return;
+    }
     const Millis time = parts_.time.of(in);
-    if (time < parts_.time.watermark()) return parts_.time.divert_late(in, out);
+    if (time < parts_.time.watermark()) {
+      parts_.time.divert_late(in, out);
+      return;
+    }
     waiting_.append(in, time, Key(arguments));
     parts_.time.set_timer(in, time + 1);
   }

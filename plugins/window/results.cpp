@@ -9,7 +9,10 @@ void Results::add(Span span, const Key& key, const Summary& summary, Output& out
   row_.assign({span.start, span.end});
   for (std::size_t i = 0; i < key.size(); ++i) row_.push_back(key[i]);
   aggregates_.append_results(summary, row_);
-  if (!top_) return out.emit_values(row_);
+  if (!top_) {
+    out.emit_values(row_);
+    return;
+  }
 
   const auto better = [this](const Data& a, const Data& b) { return is_better(a.items(), b.items()); };
   if (best_.size() == top_->n) {
@@ -34,7 +37,7 @@ void Results::close_window(Output& out) {
 bool Results::is_better(Values a, Values b) const {
   constexpr std::size_t key_start = 2;
   const std::size_t by = key_start + key_size_ + top_.value_or(Top{}).by;
-  const std::weak_ordering order = kit::compare(a[by], b[by]);
+  const std::weak_ordering order = compare_amounts(a[by], b[by]);
   if (order != 0) return order > 0;
   return kit::compare(Value::list(a.subspan(key_start, key_size_)),
                       Value::list(b.subspan(key_start, key_size_))) < 0;

@@ -29,7 +29,10 @@ class Sessions final : public Windows {
 
   void add(const Tuple& in, Output& out) override {
     const Millis time = parts_.time.of(in);
-    if (time < parts_.time.watermark()) return parts_.time.divert_late(in, out);
+    if (time < parts_.time.watermark()) {
+      parts_.time.divert_late(in, out);
+      return;
+    }
     Stretch& stretch = stretches_.at(in, round_down(time, gap_));
     if (stretch.summary.count == 0) {
       stretch.first = stretch.last = time;
@@ -52,7 +55,8 @@ class Sessions final : public Windows {
       stretches_.at(key, start + gap_) = std::move(merged);
     } else if (end > time) {
       hold_back_for(stretch.last - stretch.first);
-      return parts_.time.set_timer(key, end);
+      parts_.time.set_timer(key, end);
+      return;
     } else {
       parts_.results.add({stretch.first, end}, key, stretch.summary, out);
     }
@@ -61,7 +65,7 @@ class Sessions final : public Windows {
 
  private:
   /// A session that is still open began no earlier than its length and the gap before the watermark.
-  void hold_back_for(Millis length) { parts_.time.hold_back(length + gap_); }
+  void hold_back_for(Millis length) const { parts_.time.hold_back(length + gap_); }
 
   Parts& parts_;
   Millis gap_;

@@ -17,8 +17,10 @@ class TimeWindows final : public Windows {
     const Millis time = parts_.time.of(in);
     if (time < pane_.span.start || time >= pane_.span.end) pane_ = sliding_.pane_at(time);
     // It is in all its windows, or in none.
-    if (pane_.first_end <= parts_.time.watermark()) [[unlikely]]
-      return parts_.time.divert_late(in, out);
+    if (pane_.first_end <= parts_.time.watermark()) [[unlikely]] {
+      parts_.time.divert_late(in, out);
+      return;
+    }
     Summary& summary = sliding_.summary_of(in, pane_);
     if (summary.count == 0) parts_.time.set_timer(in, pane_.first_end);
     parts_.aggregates.add(summary, parts_.aggregates.arguments_of(in), time);

@@ -107,7 +107,8 @@ Time Coordinator::begin_when_due() {
   } else if (directive_->spouts_rest()) {
     // A replay commits together with the `finish` that follows it, which a later process would skip.
     return never;
-  } else if (wanted_ > begun_ ? !is_idle && !(pauses && resumed_ == begun_) : !is_idle || now < next_begin_) {
+  } else if (const bool may_hurry = is_idle || (pauses && resumed_ == begun_);
+             wanted_ > begun_ ? !may_hurry : !is_idle || now < next_begin_) {
     return is_idle ? next_begin_ : never;
   }
   begun_at_ = now;
@@ -161,7 +162,10 @@ void Coordinator::prepare() {
   const checkpoint::Stamp stamp{directive_->incarnation, committed_ + 1};
   const wire::Ending ending = stamp.epoch == begun_ ? ending_ : wire::Ending::none;
   // An idle topology writes nothing.
-  if (manifest == *latest_manifest_ && ending == wire::Ending::none) return announce_commit();
+  if (manifest == *latest_manifest_ && ending == wire::Ending::none) {
+    announce_commit();
+    return;
+  }
 
   log_figures(stamp, manifest, pause_);
   latest_manifest_ = std::make_shared<Manifest>(std::move(manifest));

@@ -1,23 +1,27 @@
 #include "acker/watermarks.hpp"
 
 #include <algorithm>
-#include <set>
+
+#include "topology/time_gauges.hpp"
 
 namespace gale::acker {
 namespace {
 
 using Note = wire::EpochNote;
 
-std::vector<std::uint32_t> sources_of(const topology::Layout& layout, std::uint32_t bolt) {
+/// The nearest spouts and bolts with time, from this component up.
+std::vector<std::uint32_t> sources_of(const topology::Layout& layout, std::uint32_t sender) {
   std::vector<std::uint32_t> sources;
-  std::set<std::uint32_t> seen;
-  for (std::vector<std::uint32_t> next{bolt}; !next.empty();) {
-    const std::uint32_t to = next.back();
+  std::set<std::uint32_t> seen{sender};
+  for (std::vector<std::uint32_t> next{sender}; !next.empty();) {
+    const std::uint32_t at = next.back();
     next.pop_back();
+    if (layout.plan().components[at].spout || layout.plan().components[at].time.is_kept) {
+      sources.push_back(at);
+      continue;
+    }
     for (const topology::Connection& connection : layout.connections()) {
-      if (connection.to != to || !seen.insert(connection.from).second) continue;
-      const topology::ComponentPlan& from = layout.plan().components[connection.from];
-      (from.spout || from.time.is_kept ? sources : next).push_back(connection.from);
+      if (connection.to == at && seen.insert(connection.from).second) next.push_back(connection.from);
     }
   }
   return sources;
@@ -30,12 +34,19 @@ Millis less(Millis time, Millis span) {
 }  // namespace
 
 Watermarks::Watermarks(const topology::Layout& layout, const checkpoint::Manifest& saved) : layout_(layout) {
-  for (std::uint32_t index = 0; index < layout.plan().components.size(); ++index) {
-    const topology::ComponentPlan& bolt = layout.plan().components[index];
-    if (bolt.time.fields.empty()) continue;
-    const checkpoint::ComponentRecord* record = saved.find(bolt.id);
-    clocks_[index] = {.sources = sources_of(layout, index),
-                      .time = record != nullptr ? record->time : checkpoint::TimeRecord{}};
+  const topology::Plan& plan = layout.plan();
+  std::set<std::pair<std::uint32_t, std::uint32_t>> passing;
+  for (const topology::TimeGauge& gauge : time_gauges(plan)) {
+    const topology::Edge& edge = plan.edges[gauge.edge];
+    Clock& clock = clocks_[gauge.bolt];
+    if (edge.to != gauge.bolt) {
+      if (passing.emplace(edge.to, gauge.bolt).second) clock.passers += plan.components[edge.to].executors;
+      continue;
+    }
+    for (const std::uint32_t source : sources_of(layout, edge.from))
+      clock.sources.emplace(source, gauge.scale);
+    if (const checkpoint::ComponentRecord* record = saved.find(plan.components[gauge.bolt].id))
+      clock.time = record->time;
   }
 }
 
@@ -48,9 +59,11 @@ void Watermarks::begin(Duration ran_for, wire::Ending ending, bool spouts_rest) 
 }
 
 void Watermarks::take(std::uint32_t executor, const Note& note, wire::Reader body) {
-  const std::uint32_t component = layout_.executors().at(executor).component;
+  const bool is_passed = note.type == Note::Type::times_passed;
+  const auto component =
+      is_passed ? static_cast<std::uint32_t>(note.bolt) : layout_.executors().at(executor).component;
   Said& said = said_.at(component);
-  ++(note.type == Note::Type::hold_back ? said.hold_backs : said.reports);
+  ++(is_passed ? said.passed_to : note.type == Note::Type::hold_back ? said.hold_backs : said.reports);
   if (note.type == Note::Type::partitions) {
     while (!body.rest().empty()) said.partitions.push_back(body.get<wire::OpenPartition>());
     return;
@@ -84,7 +97,8 @@ checkpoint::TimeRecord Watermarks::of(std::uint32_t component) const {
 bool Watermarks::has_heard_all(std::uint32_t component, const Clock& clock) const {
   const auto& components = layout_.plan().components;
   return said_[component].reports == components[component].executors &&
-         std::ranges::all_of(clock.sources, [&](std::uint32_t source) {
+         said_[component].passed_to == clock.passers &&
+         std::ranges::all_of(clock.sources | std::views::keys, [&](std::uint32_t source) {
            if (components[source].spout) return said_[source].reports == components[source].executors;
            return !clocks_.contains(source) || said_[source].hold_backs == components[source].executors;
          });
@@ -93,9 +107,12 @@ bool Watermarks::has_heard_all(std::uint32_t component, const Clock& clock) cons
 void Watermarks::advance(const topology::TimePlan& time, Clock& clock) const {
   const Millis lateness = std::chrono::ceil<std::chrono::milliseconds>(time.lateness).count();
   // What an earlier bolt still holds will come out with old times, whatever it has emitted so far.
-  for (const auto& [source, earlier] : clocks_) {
-    const auto track = clock.tracks.find(wire::origin_of(layout_.plan().components[source].first_task, 0));
-    if (track != clock.tracks.end()) track->second.held = less(earlier.time.watermark, earlier.hold_back);
+  for (const auto& [source, scale] : clock.sources) {
+    const auto earlier = clocks_.find(source);
+    const auto track = clock.tracks.find(
+        wire::on_scale(wire::origin_of(layout_.plan().components[source].first_task, 0), scale));
+    if (earlier == clocks_.end() || track == clock.tracks.end()) continue;
+    track->second.held = less(earlier->second.time.watermark, earlier->second.hold_back);
   }
   // With every origin idle or closed, time goes as far as any has taken it, and no further.
   for (const auto& [origin, track] : clock.tracks)
@@ -103,9 +120,9 @@ void Watermarks::advance(const topology::TimePlan& time, Clock& clock) const {
   Millis least = clock.time.farthest;
   clock.is_caught_up = clock.is_idle = true;
   std::map<std::uint64_t, Track> open;
-  const auto consider = [&](std::uint64_t origin, bool is_caught_up) {
+  const auto consider = [&](std::uint64_t origin, bool is_caught_up, bool has_emitted = false) {
     Track track = clock.tracks[origin];
-    const bool was_silent = !std::exchange(track.heard, false) && is_caught_up;
+    const bool was_silent = !std::exchange(track.heard, false) && !has_emitted && is_caught_up;
     track.silence = was_silent ? track.silence + ran_for_ : 0s;
     open[origin] = track;
     clock.is_caught_up &= is_caught_up;
@@ -115,14 +132,17 @@ void Watermarks::advance(const topology::TimePlan& time, Clock& clock) const {
     return false;
   };
 
-  if (clock.tracks.contains(wire::unknown_origin)) consider(wire::unknown_origin, true);
-  for (const std::uint32_t source : clock.sources) {
+  for (std::uint32_t scale = 0; scale < time.fields.size(); ++scale) {
+    const std::uint64_t unknown = wire::on_scale(wire::unknown_origin, scale);
+    if (clock.tracks.contains(unknown)) consider(unknown, true);
+  }
+  for (const auto& [source, scale] : clock.sources) {
     for (const wire::OpenPartition& partition : said_[source].partitions)
-      consider(partition.origin, partition.caught_up != 0);
+      consider(wire::on_scale(partition.origin, scale), partition.caught_up != 0, partition.has_emitted != 0);
     const topology::ComponentPlan& bolt = layout_.plan().components[source];
     if (bolt.spout) continue;
     const auto earlier = clocks_.find(source);
-    const bool is_idle = consider(wire::origin_of(bolt.first_task, 0),
+    const bool is_idle = consider(wire::on_scale(wire::origin_of(bolt.first_task, 0), scale),
                                   earlier == clocks_.end() || earlier->second.is_caught_up);
     if (earlier == clocks_.end() || (is_idle && earlier->second.is_idle)) continue;
     clock.is_idle = false;

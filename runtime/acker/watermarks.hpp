@@ -8,7 +8,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+#include <set>
 
 #include "checkpoint/manifest.hpp"
 #include "topology/layout.hpp"
@@ -23,7 +23,7 @@ class Watermarks {
   /// `ran_for` is how long tuples have flowed since the last epoch. With the spouts at rest, time stands
   /// still.
   void begin(Duration ran_for, wire::Ending ending, bool spouts_rest);
-  /// Takes `partitions`, `times` or `hold_back`.
+  /// Takes `partitions`, `times`, `times_passed` or `hold_back`.
   void take(std::uint32_t executor, const wire::EpochNote& note, wire::Reader body);
   /// The bolts whose watermark for this epoch has become known since the last call.
   std::vector<std::uint32_t> take_ready();
@@ -40,7 +40,9 @@ class Watermarks {
   };
 
   struct Clock {
-    std::vector<std::uint32_t> sources;  ///< The spouts, and bolts with time, that feed it.
+    /// The spouts, and bolts with time, that feed it, each with the scale that it does so on.
+    std::set<std::pair<std::uint32_t, std::uint32_t>> sources;
+    std::uint32_t passers = 0;  ///< The executors that send it `times_passed`.
     std::map<std::uint64_t, Track> tracks;
     checkpoint::TimeRecord time;
     Millis hold_back = 0;
@@ -53,6 +55,7 @@ class Watermarks {
   struct Said {
     std::uint32_t reports = 0;
     std::uint32_t hold_backs = 0;
+    std::uint32_t passed_to = 0;
     std::vector<wire::OpenPartition> partitions;
   };
 

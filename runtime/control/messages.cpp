@@ -31,9 +31,9 @@ GALE_RECORD(StreamPlan, name, fields)
 GALE_RECORD(StatePlan, name, kind, type, version, migrates, merges)
 GALE_RECORD(TimePlan, is_kept, fields, lateness, idle)
 GALE_RECORD(ComponentPlan, id, spout, plugin, config, executors, tasks, first_task, streams, tick,
-            max_pending, key, states, time, needs_one_task, accumulates, commits, cannot_commit,
+            max_pending, key, states, time, passes, needs_one_task, accumulates, commits, cannot_commit,
             cannot_rewind)
-GALE_RECORD(Edge, from, stream, to, grouping, key, custom, time)
+GALE_RECORD(Edge, from, stream, to, grouping, key, custom)
 GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoint_interval, max_attempts,
             max_dead_letters, state_limit_mb, checkpoint_folder, components, edges)
 

@@ -4,14 +4,16 @@ namespace gale::executor {
 
 using Note = wire::EpochNote;
 
-void BoltExecutor::note_times(const InputCursor& cursor, const gale_batch& slice, std::uint32_t rows) {
-  const Value* time = static_cast<const Value*>(slice.values) + plan().edges[cursor.edge()].time;
+void BoltExecutor::note_times(const topology::TimeGauge& gauge, const InputCursor& cursor,
+                              const gale_batch& slice, std::uint32_t rows) {
+  const Value* time = static_cast<const Value*>(slice.values) + gauge.position;
+  auto& times = latest_times_[gauge.bolt];
   std::uint64_t origin = ~std::uint64_t{0};
   Millis* latest = nullptr;
   cursor.for_each_run(rows, [&](wire::Roots roots, std::uint32_t count) {
     const std::uint64_t own = roots.size() == 1 ? wire::origin_of(roots.front()) : wire::unknown_origin;
     if (std::exchange(origin, own) != own)
-      latest = &latest_times_.try_emplace(own, before_all_time).first->second;
+      latest = &times.try_emplace(wire::on_scale(own, gauge.scale), before_all_time).first->second;
     for (; count > 0; --count, time += slice.width) {
       if (time->is(GALE_INT))
         *latest = std::max(*latest, std::clamp(time->as.integer, -wire::farthest_time, wire::farthest_time));
@@ -23,16 +25,12 @@ void BoltExecutor::note_times(const InputCursor& cursor, const gale_batch& slice
 // all that the spouts emitted before they paused. See acker/watermarks.hpp.
 BoltExecutor::TimeStep BoltExecutor::step_time(wire::Ending ending) {
   const topology::TimePlan& time = component().time;
-  if (!time.is_kept || time_stage_ == TimeStage::done) return TimeStep::done;
-  if (time_stage_ == TimeStage::open && time.fields.empty()) {
-    set_watermark(ending == wire::Ending::complete ? end_of_time : clock().wall_time());
-    time_stage_ = TimeStage::done;
-  } else if (time_stage_ == TimeStage::open) {
-    wire::Buffer times;
-    for (const auto& [origin, latest] : std::exchange(latest_times_, {}))
-      times.put(wire::LatestTime{origin, latest});
-    epochs().send({.type = Note::Type::times}, times.view());
-    time_stage_ = TimeStage::asked;
+  if (time_stage_ == TimeStage::done || (!time.is_kept && gauges_.empty())) return TimeStep::done;
+  if (time_stage_ == TimeStage::open) {
+    send_times();
+    time_stage_ = time.fields.empty() ? TimeStage::done : TimeStage::asked;
+    if (time.is_kept && time.fields.empty())
+      set_watermark(ending == wire::Ending::complete ? end_of_time : clock().wall_time());
   } else if (time_stage_ == TimeStage::asked) {
     const std::optional<Millis> watermark = epochs().take_watermark();
     if (!watermark) return TimeStep::waits;
@@ -44,6 +42,17 @@ BoltExecutor::TimeStep BoltExecutor::step_time(wire::Ending ending) {
     time_stage_ = TimeStage::done;
   }
   return TimeStep::moved;
+}
+
+void BoltExecutor::send_times() {
+  for (auto& [bolt, by_origin] : latest_times_) {
+    wire::Buffer times;
+    for (const auto& [origin, latest] : std::exchange(by_origin, {}))
+      times.put(wire::LatestTime{origin, latest});
+    epochs().send(
+        {.type = component().time.is_kept ? Note::Type::times : Note::Type::times_passed, .bolt = bolt},
+        times.view());
+  }
 }
 
 void BoltExecutor::set_watermark(Millis watermark) {

@@ -23,6 +23,11 @@ control::Counts total_of(const std::deque<HostedTask>& tasks) {
 BoltExecutor::BoltExecutor(const Services& services, std::uint32_t index)
     : Executor(services, index), cursor_(layout()), retry_cursor_(layout()), held_(plan().timeout) {
   for (HostedTask& task : tasks()) install_host_calls(task);
+  for (const topology::TimeGauge& gauge : time_gauges(plan())) {
+    if (plan().edges[gauge.edge].to != layout().executors()[index].component) continue;
+    gauges_.push_back(gauge);
+    latest_times_[gauge.bolt];
+  }
 }
 
 void BoltExecutor::redirect(bool new_incarnation) {
@@ -217,8 +222,10 @@ void BoltExecutor::execute(InputCursor& cursor) {
   pace_.record(done, now() - start);
   bool traceless = drop_holds_from(done, task, status);
   traceless &= end_attempts(status, done);
-  if (!component().time.fields.empty() && (&cursor != &retry_cursor_ || retry_.replayed.is_null()))
-    note_times(cursor, slice, done);
+  const bool is_replay = &cursor == &retry_cursor_ && !retry_.replayed.is_null();
+  for (const topology::TimeGauge& gauge : gauges_) {
+    if (gauge.edge == cursor.edge() && !is_replay) note_times(gauge, cursor, slice, done);
+  }
   ack_executed(cursor, done);
   if (single_rows_ > 0) --single_rows_;
 

@@ -19,6 +19,7 @@
 #include "executor/input_cursor.hpp"
 #include "executor/pace.hpp"
 #include "executor/replay_input.hpp"
+#include "topology/time_gauges.hpp"
 #include "transport/intake.hpp"
 
 namespace gale::executor {
@@ -70,7 +71,9 @@ class BoltExecutor final : public Executor {
 
   enum class TimeStage : std::uint8_t { open, asked, firing, done };
   enum class TimeStep : std::uint8_t { waits, moved, done };
-  void note_times(const InputCursor& cursor, const gale_batch& slice, std::uint32_t rows);
+  void send_times();
+  void note_times(const topology::TimeGauge& gauge, const InputCursor& cursor, const gale_batch& slice,
+                  std::uint32_t rows);
   /// For when the closing epoch has no more input here, and the tasks are quiet.
   TimeStep step_time(wire::Ending ending);
   void set_watermark(Millis watermark);
@@ -168,7 +171,9 @@ class BoltExecutor final : public Executor {
   Time next_save_ = never;
 
   TimeStage time_stage_ = TimeStage::open;
-  absl::flat_hash_map<std::uint64_t, Millis> latest_times_;  ///< In this epoch, by origin.
+  std::vector<topology::TimeGauge> gauges_;  ///< Those at its inputs.
+  /// In this epoch, by the bolt that they are for and by origin.
+  std::map<std::uint32_t, absl::flat_hash_map<std::uint64_t, Millis>> latest_times_;
   /// A bolt that keeps time is the origin of all that it emits.
   const wire::Root own_root_ =
       is_exact() && component().time.is_kept

@@ -192,7 +192,10 @@ bool BoltExecutor::expire_held() {
 
 void BoltExecutor::give_back(HeldInputs::Handle handle, gale_status status, const std::string& cause) {
   KeptInput& input = *held_.find(handle);
-  if (has_traces_ || input.entangled) return roll_back(rollback_for(input, status, cause));
+  if (has_traces_ || input.entangled) {
+    roll_back(rollback_for(input, status, cause));
+    return;
+  }
   outbox().judge(handle, false);
   if (status == GALE_UNAVAILABLE)
     retries_.emplace(now(), std::move(input));

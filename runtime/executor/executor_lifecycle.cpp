@@ -96,7 +96,10 @@ void Executor::create(HostedTask& task, const Data& context) {
   std::vector<Epochs::Publication> owed = open_state(task);
   const gale_status status =
       call(task, [&] { return plugin_->create(&task, &context, &task.self); }, control::Call::create);
-  if (status == GALE_UNAVAILABLE) return pause(task, task.reason());
+  if (status == GALE_UNAVAILABLE) {
+    pause(task, task.reason());
+    return;
+  }
   if (status != GALE_OK) throw Error("{} cannot start: {}", task.name, task.reason());
   task.created = true;
   end_outage(task);

@@ -40,7 +40,7 @@ void SpoutExecutor::report_partitions() {
     HostedTask& task = *source.task;
     const bool is_current = task.outages == 0 && (std::exchange(source.polled, false) || !task.woken);
     if (task.created && !source.complete)
-      task.partitions.report(task.id, is_current, source.found_nothing, open);
+      task.partitions.report(task.id, task.counters.emitted.get(), is_current, source.found_nothing, open);
   }
   epochs().send({.type = wire::EpochNote::Type::partitions}, open.view());
 }

@@ -16,8 +16,10 @@ const gale_time_host time_calls{
         },
     .close_partition = [](gale_host* host,
                           std::uint32_t partition) { HostedTask::of(host).partitions.close(partition); },
-    .select_partition = [](gale_host* host,
-                           std::uint32_t partition) { HostedTask::of(host).partitions.select(partition); },
+    .select_partition =
+        [](gale_host* host, std::uint32_t partition) {
+          HostedTask::of(host).partitions.select(partition, HostedTask::of(host).counters.emitted.get());
+        },
     .set_caught_up = [](gale_host* host, std::uint32_t partition,
                         int is) { HostedTask::of(host).partitions.set_caught_up(partition, is != 0); },
     .watermark = [](gale_host* host) { return HostedTask::of(host).watermark; },

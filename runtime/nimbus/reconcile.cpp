@@ -47,7 +47,10 @@ class Reconciler {
     const auto workers = std::span(nodes).first(plan_.workers);
     const auto is_now = [&](std::uint32_t incarnation) { return incarnation == next_.incarnation; };
     for (const NodeState& node : nodes) {
-      if (node.rollback.task != 0) return roll_back(node.rollback);
+      if (node.rollback.task != 0) {
+        roll_back(node.rollback);
+        return;
+      }
       if (is_now(node.input_over) && !next_.stop) next_.may_finish = next_.incarnation;
       if (is_now(node.prepared_in) && node.prepared.epoch > next_.checkpoint.epoch)
         next_.checkpoint = node.prepared;

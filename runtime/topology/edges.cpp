@@ -25,26 +25,17 @@ class Connector {
     const ShapeSpec none;
     const ShapeSpec& shape = component.planned.shape ? *component.planned.shape : none;
     bool whole = is_sound(component);
-    Names needed = shape.inputs;
-    needed.insert(needed.end(), shape.key.begin(), shape.key.end());
     std::optional<std::pair<Names, Line>> partition;
     for (const Subscription& input : component.inputs) {
       const Names fields = grouping_fields(input.grouping, shape.key);
       std::optional<Edge> edge = trusted_[input.from] ? edge_for(plan_, input, to, fields) : std::nullopt;
       if (!edge && trusted_[input.from]) refuse_stream(input);
+      const Names needed = needed_of(shape, &input - component.inputs.data());
       whole = edge && carries(input, *edge, needed, "bolt " + id(to), input.line) && whole;
-      if (edge && !shape.time.fields.empty()) {
-        const std::string& time = shape.time.field_of(&input - component.inputs.data());
-        whole = carries(input, *edge, {time}, "bolt " + id(to), input.line) && whole;
-        edge->time =
-            static_cast<std::uint32_t>(std::ranges::find(fields_of(*edge), time) - fields_of(*edge).begin());
-      }
       if (!input.grouping.sound) continue;
       if (edge && !carries(input, *edge, input.grouping.fields, "the grouping", input.grouping.line))
         continue;
-      if (shape.needs_one_task) {
-        if (edge) send_to_one_task(input, *edge);
-      } else if (!shape.key.empty() && plan_.components[to].tasks > 1)
+      if (!shape.needs_one_task && !shape.key.empty() && plan_.components[to].tasks > 1)
         check_key(input, to, fields, shape.key, partition);
       if (edge) add(input, std::move(*edge));
     }
@@ -56,6 +47,13 @@ class Connector {
   }
 
  private:
+  static Names needed_of(const ShapeSpec& shape, std::size_t input) {
+    Names needed = shape.inputs;
+    needed.insert(needed.end(), shape.key.begin(), shape.key.end());
+    if (!shape.time.fields.empty()) needed.push_back(shape.time.field_of(input));
+    return needed;
+  }
+
   static bool is_sound(const ComponentDraft& component) {
     return component.plugin.sound && !component.lost_inputs;
   }
@@ -137,6 +135,7 @@ class Connector {
 
   void add(const Subscription& input, Edge edge) {
     const Line line = input.grouping.line;
+    if (plan_.components[edge.to].needs_one_task) send_to_one_task(input, edge);
     if (edge.grouping == GroupingType::partial_key && input.grouping.fields.empty()) {
       if (fields_of(edge).empty()) diagnostics_.error(line, "{} has no field to group by", source(input));
       edge.key = {0};

@@ -89,6 +89,7 @@ struct ComponentPlan {
   Names key;
   std::vector<StatePlan> states;  ///< A spout's is its position.
   TimePlan time;
+  Names passes;
   bool needs_one_task = false;
   bool accumulates = false;
   bool commits = false;
@@ -106,7 +107,6 @@ struct Edge {
   GroupingType grouping = GroupingType::shuffle;
   std::vector<std::uint32_t> key;  ///< Positions in the stream; not empty for fields and partial_key.
   PluginUse custom;
-  std::uint32_t time = 0;  ///< The position of the time field, if its bolt has one.
 };
 
 struct Plan {

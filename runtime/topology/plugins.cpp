@@ -105,6 +105,7 @@ ShapeSpec read_shape(Value shape) {
   ShapeSpec spec{.inputs = texts_or_empty(shape["inputs"]),
                  .key = texts_or_empty(shape["key"]),
                  .time = read_time(shape["time"]),
+                 .passes = texts_or_empty(shape["passes"]),
                  .needs_one_task = is_true(shape["needs_one_task"]),
                  .accumulates = is_true(shape["accumulates"]),
                  .commits = is_true(shape["commits"]),

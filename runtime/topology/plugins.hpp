@@ -44,6 +44,7 @@ struct ShapeSpec {
   Names key;
   std::vector<StatePlan> states;
   TimePlan time;
+  Names passes;
   bool needs_one_task = false;
   bool accumulates = false;
   bool commits = false;

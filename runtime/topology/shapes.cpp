@@ -69,6 +69,7 @@ bool plan_component(std::uint32_t index, Draft& draft) {
   planned.key = shape.key;
   planned.states = shape.states;
   planned.time = planned.spout ? TimePlan() : shape.time;
+  planned.passes = shape.passes;
   planned.needs_one_task = shape.needs_one_task;
   planned.accumulates = shape.accumulates;
   planned.commits = shape.commits;

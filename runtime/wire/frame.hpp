@@ -42,11 +42,8 @@ struct Header {
 };
 
 /// Whether an epoch is the last, and why.
-enum class Ending : std::uint32_t {
-  none,
-  stopped,
-  complete
-};  // NOLINT(performance-enum-size): fills its place
+// NOLINTNEXTLINE(performance-enum-size): fills its place
+enum class Ending : std::uint32_t { none, stopped, complete };
 
 /// See acker/coordinator.hpp.
 struct EpochNote {
@@ -59,16 +56,18 @@ struct EpochNote {
     copied,
     stored,  ///< A packed checkpoint::Contribution follows.
     // See acker/watermarks.hpp.
-    partitions,  ///< From a spout. An OpenPartition follows for each.
-    times,       ///< From a bolt. A LatestTime follows for each origin that it has heard in this epoch.
-    watermark,   ///< In answer.
-    hold_back,   ///< From a bolt whose timers have fired.
+    partitions,    ///< From a spout. An OpenPartition follows for each.
+    times,         ///< From a bolt. A LatestTime follows for each origin that it has heard in this epoch.
+    times_passed,  ///< The same from a bolt that passes the time field on to `bolt`.
+    watermark,     ///< In answer.
+    hold_back,     ///< From a bolt whose timers have fired.
   };
 
   Type type = Type::begin;
   Ending ending = Ending::none;
   std::uint64_t epoch = 0;
   std::int64_t time = 0;
+  std::uint64_t bolt = 0;
 };
 
 /// Times are cut off at this, either way, so that no span can make them overflow.
@@ -76,11 +75,15 @@ inline constexpr std::int64_t farthest_time = std::int64_t{1} << 61U;
 
 struct OpenPartition {
   std::uint64_t origin = 0;
-  std::uint64_t caught_up = 0;
+  std::uint32_t caught_up = 0;
+  std::uint32_t has_emitted = 0;  ///< In this epoch, whether or not that reached any bolt with time.
 };
 
+/// See topology::TimeGauge.
+constexpr std::uint64_t on_scale(std::uint64_t origin, std::uint64_t scale) { return origin | scale << 40U; }
+
 struct LatestTime {
-  std::uint64_t origin = 0;
+  std::uint64_t origin = 0;  ///< On its scale.
   std::int64_t time = 0;
 };
 

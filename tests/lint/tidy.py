@@ -81,7 +81,7 @@ def check(files: list[Path], flags: list[str], build: Path) -> str:
         passed.touch()
         return ""
     if "error: redefinition of" in result.stdout or "is ambiguous" in result.stdout:
-        sources = [file for file in files if file.suffix in (".c", ".cpp")]
+        sources = [file for file in files if file.suffix == ".cpp"]
         if len(sources) > 1:
             parts = [[source] for source in sources] + [[file for file in files if file not in sources]]
             return "".join(check(part, flags, build) for part in parts if part)
@@ -93,6 +93,8 @@ def passes(files: list[Path], build: Path) -> bool:
     flags = read_flags(build)
     folders: dict[Path, list[Path]] = defaultdict(list)
     for file in files:
+        if file.suffix == ".c":  # The checks are for C++; the compiler's warnings cover C.
+            continue
         folders[file.parent].append(file)
     largest_first = sorted(folders.values(), key=lambda some: -sum(file.stat().st_size for file in some))
 

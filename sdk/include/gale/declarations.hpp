@@ -12,8 +12,6 @@ namespace detail {
 template <class T, class Self>
 class TypedDeclaration : public Declaration {
  public:
-  TypedDeclaration(std::string name, const char* kind) : Declaration(std::move(name)), kind_(kind) {}
-
   /// Raise it when the state's type or meaning changes. It starts at 1.
   Self& version(std::uint32_t number) {
     version_ = number;
@@ -51,6 +49,9 @@ class TypedDeclaration : public Declaration {
   }
 
  private:
+  friend Self;
+  TypedDeclaration(std::string name, const char* kind) : Declaration(std::move(name)), kind_(kind) {}
+
   [[nodiscard]] virtual bool merges() const { return false; }
 
   const char* kind_;
@@ -64,7 +65,8 @@ class TypedDeclaration : public Declaration {
 template <class T>
 class KeyedDeclaration : public detail::TypedDeclaration<T, KeyedDeclaration<T>> {
  public:
-  using detail::TypedDeclaration<T, KeyedDeclaration>::TypedDeclaration;
+  KeyedDeclaration(std::string name, const char* kind)
+      : detail::TypedDeclaration<T, KeyedDeclaration>(std::move(name), kind) {}
 
   /// A key is forgotten this long after it was last written, by the wall clock.
   KeyedDeclaration& time_to_live(Duration lifetime) {
@@ -96,7 +98,8 @@ template <class T>
 class TaskDeclaration : public detail::TypedDeclaration<T, TaskDeclaration<T>> {
  public:
   using Merge = std::function<void(T& into, const T& other)>;
-  using detail::TypedDeclaration<T, TaskDeclaration>::TypedDeclaration;
+  TaskDeclaration(std::string name, const char* kind)
+      : detail::TypedDeclaration<T, TaskDeclaration>(std::move(name), kind) {}
 
   /// Lets the number of tasks change: new tasks start empty, and removed ones are merged into others.
   TaskDeclaration& merge(Merge hook) {

@@ -74,6 +74,12 @@ class Shape {
     return *this;
   }
 
+  /// What it emits has this field of its input unchanged. If that is a later bolt's time field, the inputs
+  /// that it drops still move that bolt's watermark.
+  Shape& passes(std::string field) {
+    passes_.push_back(std::move(field));
+    return *this;
+  }
   /// All input must reach one task, so every subscription is `global`.
   Shape& needs_one_task() {
     needs_one_task_ = true;
@@ -134,6 +140,7 @@ class Shape {
     return Data::map({{"inputs", Data::list_of(inputs_)},
                       {"streams", Data::map(streams_)},
                       {"key", Data::list_of(key_)},
+                      {"passes", Data::list_of(passes_)},
                       {"needs_one_task", needs_one_task_},
                       {"time", time_},
                       {"states", Data::list(std::move(declared))},
@@ -163,6 +170,7 @@ class Shape {
   Names inputs_;
   Data::Pairs streams_;
   Names key_;
+  Names passes_;
   bool needs_one_task_ = false;
   Data time_;
   std::vector<std::shared_ptr<const detail::Declaration>> states_;

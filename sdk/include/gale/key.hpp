@@ -69,7 +69,7 @@ class KeyView {
 
   static std::uint64_t fold(std::uint64_t a, std::uint64_t b) {
     __extension__ using Wide = unsigned __int128;
-    const std::uint64_t seed = std::bit_cast<std::uintptr_t>(&golden);
+    const auto seed = std::bit_cast<std::uintptr_t>(&golden);
     const Wide product = Wide{a ^ seed ^ golden} * (b ^ seed ^ 0xbf58476d1ce4e5b9);
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }

@@ -147,6 +147,38 @@ TEST_F(Following, AFileThatLagsIsNotIdleThoughNothingOfItArrives) {
   EXPECT_GT(lines("paced").size(), 2);
 }
 
+TEST_F(Following, TuplesThatAFilterDropsMoveTimeUnlessItFiltersOnTime) {
+  add("a.in", {10});
+  add("a.in", {5000}, "dropped");
+  const auto filtered = [&](const std::string& where) {
+    return "spouts:\n" + spout("in") + "bolts:\n" + sink("out", "it") +
+           "  - {id: kept, plugin: map, from: in, parallelism: 2, options: {where: " + where + "}}\n" +
+           "  - {id: it, plugin: window, from: kept, options: {" + seconds + "}}\n";
+  };
+  follow(filtered("t < 4000"));
+  await_read(2);
+  stop();
+  EXPECT_THAT(lines(), IsEmpty());
+  follow(filtered("k == 'a'"), {"--fresh"});
+  await_results(1);
+  stop();
+  EXPECT_THAT(lines(), ElementsAre("0 1000 a 1"));
+}
+
+TEST_F(Following, EachTimeFieldOfAJoinHasItsOwnLatest) {
+  add("a.in", {1000});
+  follow(
+      "spouts:\n" + spout("in") + "bolts:\n" + sink("out", "it") +
+      "  - {id: due, plugin: map, from: in, options: {set: {due: t + 50000}, keep: [k, due]}}\n"
+      "  - {id: it, plugin: join, from: [in, due], options: {left: in, right: due, key: k, time: [t, due], "
+      "within: 1m, lateness: 0ms}}\n");
+  await_results(1);
+  add("a.in", {2000}, "b");
+  await_results(2);
+  stop();
+  EXPECT_THAT(lines(), ElementsAre("a 1000 1 51000", "b 2000 1 52000"));
+}
+
 TEST_F(Following, ALongSessionIsNotLateForTheNextWindow) {
   add("a.in", {0, 99, 110});
   follow(with_window("gap: 100ms, time: t, key: [k], lateness: 0ms") + again("window_start"));

@@ -32,8 +32,8 @@ topology::Plan chain() {
                             .edge("b_parse", "c_first")
                             .edge("c_first", "d_second")
                             .build();
-  plan.components[first].time = {.is_kept = true, .fields = {"t"}, .lateness = 10ms, .idle = 2s};
-  plan.components[second].time = {.is_kept = true, .fields = {"t"}, .idle = 2s};
+  plan.components[first].time = {.is_kept = true, .fields = {"serial"}, .lateness = 10ms, .idle = 2s};
+  plan.components[second].time = {.is_kept = true, .fields = {"serial"}, .idle = 2s};
   return plan;
 }
 
@@ -70,6 +70,14 @@ class Watermarks : public testing::Test {
   topology::Layout layout{chain()};
   std::optional<acker::Watermarks> marks{std::in_place, layout, checkpoint::Manifest{}};
 };
+
+TEST_F(Watermarks, APartitionThatEmitsIsNotIdleThoughNoneOfItArrives) {
+  for (int second_of_run = 0; second_of_run < 5; ++second_of_run) {
+    EXPECT_EQ(epoch({{one, 1}, {two, 1, 1}}, {{one, 100}}), before_all_time);
+  }
+  epoch({{one, 1}, {two, 1}}, {{one, 100}});
+  EXPECT_EQ(epoch({{one, 1}, {two, 1}}, {{one, 100}}), 90);
+}
 
 TEST_F(Watermarks, IsTheLeastOfThePartitionsLatestTimesLessTheLateness) {
   EXPECT_EQ(epoch({{one}, {two}}, {{one, 100}, {two, 500}}, {{one, 300}, {two, 50}}), 290);

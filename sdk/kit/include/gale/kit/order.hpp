@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <compare>
 #include <gale/value.hpp>
@@ -16,7 +17,7 @@ inline std::weak_ordering compare(const Value& a, const Value& b) {
     return value.is(GALE_FLOAT) ? std::uint32_t{GALE_INT} : value.type;
   };
   if (kind(a) != kind(b) || a.is_null()) return kind(a) <=> kind(b);
-  if (a.is(GALE_BOOL)) return a.boolean() <=> b.boolean();
+  if (a.is(GALE_BOOL)) return a.as.integer <=> b.as.integer;
   if (a.type >= GALE_LIST) {
     return std::lexicographical_compare_three_way(a.items().begin(), a.items().end(), b.items().begin(),
                                                   b.items().end(), compare);
@@ -28,10 +29,24 @@ inline std::weak_ordering compare(const Value& a, const Value& b) {
   };
   const long double x = number(a);
   const long double y = number(b);
-  if (std::isnan(x) || std::isnan(y)) return std::isnan(x) <=> std::isnan(y);
+  if (std::isnan(x) || std::isnan(y))
+    return static_cast<int>(std::isnan(x)) <=> static_cast<int>(std::isnan(y));
   return x < y   ? std::weak_ordering::less
          : x > y ? std::weak_ordering::greater
                  : std::weak_ordering::equivalent;
+}
+
+/// The number that a string spells plainly, as "12" and "-1.5e3" do; else the value as it is.
+inline Value number_in(const Value& value) {
+  if (!value.is(GALE_STRING) || value.size == 0) return value;
+  const char* const end = value.as.bytes + value.size;
+  const auto spells = [&](auto& number) {
+    const std::from_chars_result read = std::from_chars(value.as.bytes, end, number);
+    return read.ec == std::errc() && read.ptr == end;
+  };
+  if (std::int64_t whole = 0; spells(whole)) return whole;
+  if (double real = 0; spells(real) && std::isfinite(real)) return real;
+  return value;
 }
 
 }  // namespace gale::kit
