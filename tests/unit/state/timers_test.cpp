@@ -56,7 +56,7 @@ class TimerTrial {
   }
 
   void poll(BenchTask& task) {
-    auto& table = *task.stores().find<detail::TimerTable>();
+    auto& table = *task.stores().find<detail::WallTimers>();
     table.note_poll();
     Model before;
     Millis last = 0;

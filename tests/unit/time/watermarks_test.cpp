@@ -115,7 +115,7 @@ TEST_F(Watermarks, LeavesOutAPartitionThatWasCaughtUpAndSilentUntilItSpeaks) {
 
 TEST_F(Watermarks, CountsNoSilenceWhileAPartitionLags) {
   epoch({{one}, {two}}, {{one, 100}, {two, 20}});
-  for (const std::uint64_t caught_up : {0, 0, 0, 1, 0, 1})
+  for (const std::uint32_t caught_up : {0, 0, 0, 1, 0, 1})
     EXPECT_EQ(epoch({{one}, {two, caught_up}}, {}), 10);
 }
 
