@@ -59,7 +59,7 @@ class OutboxTrial {
 
   /// Neighbours share one, so that runs of rows are cut too.
   static wire::Root root_for(std::int64_t number) {
-    return number % 7 == 0 ? 0 : wire::numbered_root(1, number / 5);
+    return number % 7 == 0 ? 0 : wire::numbered_root(wire::origin_of(1, 0), number / 5);
   }
 
   void emit(std::uint32_t row) {
