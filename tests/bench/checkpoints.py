@@ -47,10 +47,10 @@ def wait_for(word: str, log: Iterator[str]) -> None:
 
 
 def take_checkpoints(count: int, log: Iterator[str]) -> list[Checkpoint]:
-    """Leaves out the first, which has what came before."""
+    """Leaves out two that have what came before: one that may be under way, and the next."""
     matches = filter(None, map(FIGURES.search, log))
-    taken = [next(matches) for _ in range(count + 1)]
-    return [Checkpoint(float(match[1]), int(match[2]), int(match[3])) for match in taken[1:]]
+    taken = [next(matches) for _ in range(count + 2)]
+    return [Checkpoint(float(match[1]), int(match[2]), int(match[3])) for match in taken[2:]]
 
 
 def describe(name: str, taken: list[Checkpoint]) -> str:

@@ -123,12 +123,14 @@ def report_against_simdjson(build: Path, folder: Path, total: int) -> None:
         print(f"  {kind + ' loop':<22} {seconds:.3f}   Gale has {share:.2f} of its speed")
 
 
-def peak_mib_following(build: Path, folder: Path, records: int) -> float:
+def peak_mib_following(build: Path, folder: Path, copies: int) -> float:
     """Of the worker, once it has emitted the window that a last, later record closes."""
     followed, output = folder / "followed.jsonl", folder / "windows.jsonl"
-    with (folder / "events.jsonl").open() as events, followed.open("w") as copy:
-        copy.writelines(next(events) for _ in range(records))
-        copy.writelines(f'{{"ts":{ts},"user":"last"}}\n' for ts in (1_800_000_000_000, 1_900_000_000_000))
+    events = (folder / "events.jsonl").read_text()
+    with followed.open("w") as stream:
+        # Another first digit makes each copy later than the one before.
+        stream.writelines(events.replace('"ts":1', f'"ts":{copy}') for copy in range(1, copies + 1))
+        stream.writelines(f'{{"ts":{(copies + later) * 10**12},"user":"last"}}\n' for later in (1, 2))
     source = EVENTS.replace("events", "followed") + ", follow: true"
     write_topology(folder, (source, *CASES["window tumbling"][1:]), FILE_SINK)
     output.write_text("")
@@ -148,5 +150,5 @@ def report(build: Path, folder: Path) -> None:
     report_plugins(build, small, large)
     report_against_simdjson(build, large, total)
     print("The worker's peak memory in MiB, following a file into that window")
-    for records in (LARGE // 10, LARGE):
-        print(f"  {records:>9,} records      {peak_mib_following(build, large, records):.0f}")
+    for copies in (1, 3, 10):
+        print(f"  {copies * LARGE:>10,} records     {peak_mib_following(build, large, copies):.0f}")
