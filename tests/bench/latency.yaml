@@ -1,7 +1,7 @@
 # Two hops at a steady rate, timed from emit to ack.
 name: bench-latency
 spouts:
-  - {id: source, plugin: paced, options: {rate: 10000, warmup: ${warmup}, seconds: ${seconds}}}
+  - {id: source, plugin: paced, options: {rate: ${rate}, warmup: ${warmup}, seconds: ${seconds}}}
 bolts:
   - {id: identity, plugin: identity, from: source}
   - {id: sink, plugin: drop, from: identity}
