@@ -2,7 +2,20 @@
 
 namespace gale::executor {
 
+namespace {
+
 using Note = wire::EpochNote;
+
+/// Of the ints in a column.
+Millis highest_of(const Value* column, std::size_t width, std::size_t rows) {
+  Millis highest = before_all_time;
+  for (const Value* time = column; rows > 0; --rows, time += width) {
+    if (time->as.integer > highest && time->is(GALE_INT)) highest = time->as.integer;
+  }
+  return highest;
+}
+
+}  // namespace
 
 void BoltExecutor::note_times(const topology::TimeGauge& gauge, const InputCursor& cursor,
                               const gale_batch& slice, std::uint32_t rows) {
@@ -14,10 +27,10 @@ void BoltExecutor::note_times(const topology::TimeGauge& gauge, const InputCurso
     const std::uint64_t own = roots.size() == 1 ? wire::origin_of(roots.front()) : wire::unknown_origin;
     if (std::exchange(origin, own) != own)
       latest = &times.try_emplace(wire::on_scale(own, gauge.scale), before_all_time).first->second;
-    for (; count > 0; --count, time += slice.width) {
-      if (time->is(GALE_INT))
-        *latest = std::max(*latest, std::clamp(time->as.integer, -wire::farthest_time, wire::farthest_time));
-    }
+    const Millis highest = highest_of(time, slice.width, count);
+    if (highest != before_all_time)
+      *latest = std::max(*latest, std::clamp(highest, -wire::farthest_time, wire::farthest_time));
+    time += std::size_t{count} * slice.width;
   });
 }
 

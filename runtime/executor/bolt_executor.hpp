@@ -1,9 +1,9 @@
 // Runs a bolt's tasks: executes their input, settles it, and winds down at its end.
 //
-// bolt_executor.cpp has the flow of input and time; bolt_settling.cpp has the host calls and what
-// becomes of an input once the plugin has had it; bolt_attempts.cpp removes the traces of one that
-// failed; bolt_checkpoints.cpp closes epochs, and replays dead letters within them;
-// bolt_event_time.cpp moves the watermark.
+// bolt_executor.cpp has the flow of input and time; bolt_emits.cpp anchors what is emitted;
+// bolt_settling.cpp has the other host calls and what becomes of an input once the plugin has had it;
+// bolt_attempts.cpp removes the traces of one that failed; bolt_checkpoints.cpp closes epochs, and
+// replays dead letters within them; bolt_event_time.cpp moves the watermark.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -101,8 +101,14 @@ class BoltExecutor final : public Executor {
 
   void install_host_calls(HostedTask& task);
   void emit(HostedTask& task, const gale_emit& emit);
+  [[nodiscard]] bool is_anchored(const gale_emit& emit, std::uint64_t row) const {
+    return row < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0;
+  }
+  void emit_tray(HostedTask& task) override;
+  /// For the tray's rows from `first` on, by their tags.
+  void find_stretches(std::span<const std::uint64_t> tags, std::uint32_t first);
   wire::Roots with_anchors(wire::Roots roots, const gale_emit& emit);
-  HeldInputs::Handle hold(const HostedTask& task, bool queued);
+  HeldInputs::Handle hold(HostedTask& task, bool queued);
   void queue_settlement(const HostedTask& task, Settlement settlement);
 
   /// Shortens the slice to end before a tuple that has used up its attempts by crashing workers.
@@ -149,6 +155,7 @@ class BoltExecutor final : public Executor {
   std::uint32_t executing_rows_ = 0;
   std::vector<std::pair<std::uint32_t, HeldInputs::Handle>> held_rows_;
   std::vector<wire::Root> anchor_roots_;
+  std::vector<routing::Stretch> stretches_;
 
   // Under exactly-once:
   const bool has_traces_ = is_exact() && (component().keeps_state() || component().commits);

@@ -23,42 +23,9 @@ void BoltExecutor::install_host_calls(HostedTask& task) {
   };
 }
 
-inline void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
-  check_emit();
-  const std::uint32_t row = task.current_row();
-  const bool anchored_to_row = row < executing_rows_ && (emit.flags & GALE_EMIT_UNANCHORED) == 0;
-  wire::Roots roots = anchored_to_row ? executing_->roots_at(row) : wire::Roots();
-  if (emit.anchor_count > 0) [[unlikely]]
-    roots = with_anchors(roots, emit);
-  if (is_exact()) {
-    const bool concerns_held = emit.anchor_count > 0 || !held_rows_.empty();
-    const std::optional<HeldInputs::Handle> owner = concerns_held ? owner_of(emit, row, anchored_to_row) : 0;
-    if (!owner) return;
-    if (own_root_ != 0) roots = {&own_root_, 1};
-    outbox().own(*owner);
-    if (undoable_) outbox().attempt(row);
-    if (anchored_to_row) emitted_row_ = row;
-  }
-  router().emit(task.id, emit, roots);
-  task.counters.emitted.add(emit.rows);
-  if (outbox().needs_attention()) [[unlikely]]
-    task.ask_to_yield();
-}
-
-// The roots must be a set: an edge that was added to a tree twice would cancel itself.
-wire::Roots BoltExecutor::with_anchors(wire::Roots roots, const gale_emit& emit) {
-  anchor_roots_.assign(roots.begin(), roots.end());
-  for (const HeldInputs::Handle handle : std::span(emit.anchors, emit.anchor_count)) {
-    if (const KeptInput* anchor = held_.find(handle)) {
-      anchor_roots_.insert(anchor_roots_.end(), anchor->roots.begin(), anchor->roots.end());
-    }
-  }
-  std::ranges::sort(anchor_roots_);
-  anchor_roots_.erase(std::ranges::unique(anchor_roots_).begin(), anchor_roots_.end());
-  return anchor_roots_;
-}
-
-HeldInputs::Handle BoltExecutor::hold(const HostedTask& task, bool queued) {
+HeldInputs::Handle BoltExecutor::hold(HostedTask& task, bool queued) {
+  // From here on, its emits may have an owner.
+  if (is_exact()) task.empty_tray();
   const std::uint32_t row = task.current_row();
   if (row >= executing_rows_ || (!held_rows_.empty() && held_rows_.back().first >= row)) return stale_handle;
   const HeldInputs::Handle handle = held_.add(queued);

@@ -69,7 +69,7 @@ void Epochs::seal(std::deque<HostedTask>& tasks) {
     try {
       make_durable(*bundle, services_.keeping.archive);
       stored->append(bundle->contribution.pack());
-      services_.outlet.send_to_acker(0, std::move(*stored));
+      services_.outlet->send_to_acker(0, std::move(*stored));
     } catch (const std::exception& error) {
       on_failure_(fmt::format("a checkpoint failed: {}", error.what()));
     }
@@ -96,7 +96,7 @@ void Epochs::send_done(bool complete) {
 void Epochs::send(const Note& note, std::string_view body) const {
   wire::Buffer frame = frame_of(note);
   frame.append(body);
-  services_.outlet.send_to_acker(0, std::move(frame));
+  services_.outlet->send_to_acker(0, std::move(frame));
 }
 
 wire::Buffer Epochs::frame_of(const Note& note) const {

@@ -10,6 +10,9 @@ namespace gale::executor {
 namespace {
 
 constexpr Duration flush_interval = 1ms;
+/// A few times what a batch costs, in processor time, to send and to wake its receiver for.
+constexpr Duration batch_cost = 25us;
+constexpr Duration longest_flush_delay = 100ms;
 
 }  // namespace
 
@@ -58,22 +61,24 @@ void Executor::deliver(const wire::Frame& frame) {
   }
 }
 
-Time Executor::step() {
+Time Executor::step(bool others_have_work) {
   const Time start = clock().now();
   waiting_as_->add((start - now_).count());
   now_ = start;
   next_step_ = never;
-  bool worked = false;
+  worked_ = false;
   if (directive_->phase == control::Phase::exit) close();
-  if (plugin_ != nullptr) unless_failed([&] { worked = advance(); });
+  if (plugin_ != nullptr) unless_failed([&] { worked_ = advance(others_have_work); });
   now_ = clock().now();
   busy_.add((now_ - start).count());
-  waiting_as_ = worked ? &busy_ : outbox_ && outbox_->is_blocked() ? &blocked_ : &idle_;
+  waiting_as_ = outbox_ && outbox_->is_blocked() ? &blocked_ : &idle_;
+  // Between its steps the thread fetches frames or, if it has other executors, works for them.
+  if (worked_ && has_own_thread_) waiting_as_ = &busy_;
   if (failed_ || closed_) return never;
-  return worked ? now_ : next_step_;
+  return worked_ ? now_ : next_step_;
 }
 
-bool Executor::advance() {
+bool Executor::advance(bool others_have_work) {
   created_ = created_ || create_tasks();
   running_ = created_ && directive_->phase == control::Phase::run;
   if (!running_) return false;
@@ -85,13 +90,41 @@ bool Executor::advance() {
     worked = true;
   }
   step_by(letters_.due());
-  if (!worked || now_ >= flushed_at_ + flush_interval) {
-    outbox_->flush();
-    flushed_at_ = now_;
-  }
+  flush(!worked && !others_have_work);
   if (!outbox_->is_blocked()) return worked;
   step_by(outbox_->review(now_));
   return worked || !outbox_->is_blocked();
+}
+
+// Where threads far outnumber cores, each that passed on every sliver at once would spend the processor
+// on wake-ups. So a flush that fans out puts the next one off.
+void Executor::flush(bool is_idle) {
+  if (!is_idle && now_ < flushed_at_ + flush_interval) {
+    outbox_->flush_fused();
+  } else if (now_ < next_flush_) {
+    outbox_->flush_fused();
+    if (outbox_->has_unsent()) step_by(next_flush_);
+  } else {
+    const auto fanned_out = std::max<std::int64_t>(static_cast<std::int64_t>(outbox_->flush()) - 1, 0);
+    flushed_at_ = now_;
+    next_flush_ = now_ + std::min(batch_cost * fanned_out * services_.threads_per_core, longest_flush_delay);
+  }
+}
+
+void Executor::offer_tray(HostedTask& task, const gale_emit& emit, std::uint32_t most) {
+  routing::Route* route = router_->simple_route(emit.stream);
+  if (route == nullptr || emit.anchor_count > 0 || (emit.flags & ~(GALE_EMIT_UNANCHORED | GALE_EMIT_ID)) != 0) return;
+  tray_keeper_.open(task.tray, *outbox_, *route, emit, most);
+  if (task.tray.capacity > 0) tray_holder_ = &task;
+}
+
+void Executor::take_back_tray() {
+  HostedTask& task = *std::exchange(tray_holder_, nullptr);
+  // Closed first, so that it stays so if this throws.
+  if (task.tray.rows > std::exchange(task.tray.capacity, 0)) throw Fatal("more rows were put in the tray than it has room for");
+  if (task.tray.rows > 0) emit_tray(task);
+  task.counters.emitted.add(task.tray.rows);
+  tray_keeper_.close(task.tray);
 }
 
 void Executor::signal_all(gale_signal signal) {

@@ -1,4 +1,4 @@
-// One thread's worth of a component's tasks, as a state machine: frames go in through `deliver`, and
+// Some of a component's tasks, which share a thread, as a state machine: frames go in through `deliver`, and
 // `step` does some work. Threads and waiting belong to whoever drives it.
 //
 // This class has what spouts and bolts share. executor_lifecycle.cpp follows directives, and creates and
@@ -26,6 +26,7 @@
 #include "executor/status.hpp"
 #include "metrics/histogram.hpp"
 #include "routing/router.hpp"
+#include "routing/tray_keeper.hpp"
 
 namespace gale::executor {
 
@@ -40,7 +41,10 @@ class Executor {
 
   void deliver(const wire::Frame& frame);
   /// Returns the time of the next step, unless a frame or a watched descriptor comes first.
-  Time step();
+  /// While others in its thread have work, its batches wait to fill as if it had work itself.
+  Time step(bool others_have_work = false);
+  /// Whether the last step found work.
+  [[nodiscard]] bool has_worked() const { return worked_; }
   /// Destroys the tasks. It must come before the executor is destroyed, and `step` does it on exit.
   void close();
   [[nodiscard]] bool is_closed() const { return closed_; }
@@ -52,6 +56,8 @@ class Executor {
   // Any thread:
   void follow(std::shared_ptr<const control::Directive> directive);
   void wake();
+  void stop_run(std::string_view why);
+  [[nodiscard]] std::uint32_t index() const { return index_; }
   [[nodiscard]] Status status() const;
   [[nodiscard]] control::ExecutorReport figures() const;
   [[nodiscard]] const CallWatch& call_watch() const { return call_watch_; }
@@ -62,6 +68,10 @@ class Executor {
   void attend_at(Time time) { attention_at_ = std::min(attention_at_, time); }
   Epochs& epochs() { return epochs_; }
   void note_watcher(HostedTask& task) { watchers_.insert(&task); }
+  /// Emits the rows in the tray, and closes it. It comes before whatever depends on their having been emitted.
+  void empty_tray() {
+    if (tray_holder_ != nullptr) take_back_tray();
+  }
 
  protected:
   Executor(const Services& services, std::uint32_t index);
@@ -72,6 +82,8 @@ class Executor {
   virtual void accept(wire::Kind kind, const wire::Frame& frame) = 0;
   /// Does a bounded amount of work. Returns false if there was none.
   virtual bool work() = 0;
+  /// Routes the rows in the task's tray, of which there are some.
+  virtual void emit_tray(HostedTask& task) = 0;
   /// The queued dead letters are durable.
   virtual void letters_stored() {}
   /// The task's last snapshot is committed, and it has been told.
@@ -86,11 +98,14 @@ class Executor {
     call_watch_.enter(task, kind, batch);
     const gale_status status = into_plugin();
     call_watch_.leave();
+    empty_tray();
     now_ = clock().now();
     if (status == GALE_MISMATCH) [[unlikely]]
       refuse_mismatch(task);
     return status;
   }
+  /// After an emit, lets up to `most` more like it go to the task's tray, if they can.
+  void offer_tray(HostedTask& task, const gale_emit& emit, std::uint32_t most);
   static gale_signal next_signal(const HostedTask& task) {
     return static_cast<gale_signal>(std::countr_zero(task.signals));
   }
@@ -142,17 +157,17 @@ class Executor {
   /// See control::Directive::spouts_rest. It holds for the life of the process.
   [[nodiscard]] bool spouts_rest() const { return spouts_rest_; }
   [[nodiscard]] Time now() const { return now_; }
-  [[nodiscard]] std::uint32_t index() const { return index_; }
   [[nodiscard]] const topology::Layout& layout() const { return services_.layout; }
   [[nodiscard]] const topology::Plan& plan() const { return services_.layout.plan(); }
   [[nodiscard]] const topology::ComponentPlan& component() const { return component_; }
   [[nodiscard]] const gale_component& plugin() const { return *plugin_; }
   [[nodiscard]] const control::Directive& directive() const { return *directive_; }
-  [[nodiscard]] transport::Outlet& outlet() const { return services_.outlet; }
+  [[nodiscard]] transport::Outlet& outlet() const { return *services_.outlet; }
   std::deque<HostedTask>& tasks() { return tasks_; }
   HostedTask& task_by_id(std::uint32_t id) { return tasks_.at(id - tasks_.front().id); }
   [[nodiscard]] routing::Outbox& outbox() const { return *outbox_; }
   routing::Router& router() { return *router_; }
+  routing::TrayKeeper& tray_keeper() { return tray_keeper_; }
   Notices& notices() { return notices_; }
   metrics::Histogram& latency() { return latency_; }
 
@@ -171,11 +186,11 @@ class Executor {
   /// Returns what the task has to publish again.
   std::vector<Epochs::Publication> open_state(HostedTask& task);
   [[noreturn]] void refuse_mismatch(const HostedTask& task) const;
-  bool advance();
+  void take_back_tray();
+  bool advance(bool others_have_work);
+  void flush(bool is_idle);
   void follow_epochs();
   void report_end(bool complete);
-  /// Any thread.
-  void stop_run(std::string_view why);
 
   static inline thread_local const Executor* stepping = nullptr;
 
@@ -184,6 +199,7 @@ class Executor {
   const topology::ComponentPlan& component_;
   const bool is_exact_ = plan().guarantee == topology::Guarantee::exactly_once;
   const bool is_resumable_ = topology::is_resumable(plan());
+  const bool has_own_thread_ = layout().chain_of(layout().executors()[index_].head).size() == 1;
   const gale_component* plugin_ = nullptr;
   const gale_checkpointing* checkpointing_ = nullptr;
   std::deque<HostedTask> tasks_;
@@ -191,6 +207,8 @@ class Executor {
   routing::Choosers choosers_;
   std::unique_ptr<routing::Outbox> outbox_;
   std::unique_ptr<routing::Router> router_;
+  routing::TrayKeeper tray_keeper_;
+  HostedTask* tray_holder_ = nullptr;
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
   Epochs epochs_;
   LetterQueue letters_;
@@ -205,11 +223,13 @@ class Executor {
   bool end_reported_ = false;
   bool spouts_rest_ = false;
   bool publication_waits_ = false;  ///< For a poll.
+  bool worked_ = false;
   bool failed_ = false;
   std::atomic<bool> closed_ = false;
   Time now_;
   Time next_step_;
   Time flushed_at_;
+  Time next_flush_;  ///< At the earliest.
   Time attention_at_ = never;
 
   metrics::Histogram latency_;
@@ -246,8 +266,5 @@ void Executor::unless_failed(Act act) {
   }
   stepping = nullptr;
 }
-
-/// A spout's or a bolt's, as the layout says.
-std::unique_ptr<Executor> make_executor(const Services& services, std::uint32_t index);
 
 }  // namespace gale::executor

@@ -49,6 +49,10 @@ std::string HostedTask::reason() const {
   return outcome.is(GALE_STRING) ? presentable(outcome.text()) : "no reason given";
 }
 
+void HostedTask::empty_tray() noexcept {
+  if (answer([&] { owner.empty_tray(); }) != GALE_OK) owner.stop_run(refusal);
+}
+
 gale_status HostedTask::refuse() noexcept {
   gale_status status = GALE_FAILED;
   try {

@@ -48,6 +48,9 @@ struct HostedTask : gale_host {
   /// What the last call gave as its reason, fit to show.
   [[nodiscard]] std::string reason() const;
 
+  /// Executor::empty_tray for a host call that cannot fail. If this does, the run stops.
+  void empty_tray() noexcept;
+
   /// Runs `act` for an emit, and turns what it throws into a status and a text for `error`.
   template <class Act>
   gale_status answer(Act act) noexcept {

@@ -35,6 +35,8 @@ class InputCursor {
       seek(offset);
     return peek_roots_;
   }
+  /// The offset at which the roots that `roots_at` gave last may change.
+  [[nodiscard]] std::uint32_t end_of_roots() const { return peek_start_ + peek_rows_; }
   [[nodiscard]] std::uint32_t edge() const { return runs_.front().origin.edge; }
   /// Calls `visit(roots, count)` for each stretch of the next rows that has the same roots.
   template <class Visit>

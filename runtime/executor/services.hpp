@@ -18,7 +18,7 @@ namespace gale::executor {
 struct Services {
   const topology::Layout& layout;
   const Clock& clock;
-  transport::Outlet& outlet;
+  transport::Outlet* outlet;
   checkpoint::Keeping keeping;
   std::function<const gale_component&(const topology::PluginUse&, gale_kind)> find_plugin;
   std::function<std::string(std::string_view name)> read_secret;
@@ -26,6 +26,7 @@ struct Services {
   std::function<void()> status_changed;
   topology::RunFacts run_facts;
   std::uint64_t seed = 0;
+  std::uint32_t threads_per_core = 0;  ///< The topology's on this machine, rounded down.
 };
 
 }  // namespace gale::executor

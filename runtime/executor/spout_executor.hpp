@@ -1,8 +1,8 @@
 // Runs a spout's tasks: polls them, tracks their tuples, and replays or reports those that fail.
 // It needs no timer for its trees, since every loss is a death, a broken link or a holder's timeout.
 //
-// spout_executor.cpp has the calls into the plugin; spout_tracking.cpp has the life of a tree;
-// spout_checkpoints.cpp takes positions.
+// spout_executor.cpp has the calls into the plugin; spout_emits.cpp gives each emit its root;
+// spout_tracking.cpp has the rest of a tree's life; spout_checkpoints.cpp takes positions.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -75,12 +75,14 @@ class SpoutExecutor final : public Executor {
   bool succeeded(HostedTask& task, gale_status status);
   Data locate(Source& source, std::uint64_t id);
   bool wind_down();
-  [[nodiscard]] bool has_room(const Source& source) const {
+  /// How many more tuples it may have pending.
+  [[nodiscard]] std::size_t room_of(const Source& source) const {
     // Under exactly-once, only a spout with no position has to keep what is not acked.
-    if (is_exact())
-      return source.ids.size() < max_pending_ || !component().states.empty() || plugin().settled == nullptr;
-    return source.trees.count() < max_pending_ && source.trees.bytes() < most_pending_bytes;
+    if (is_exact() && (!component().states.empty() || plugin().settled == nullptr)) return SIZE_MAX;
+    if (source.trees.bytes() >= most_pending_bytes) return 0;
+    return max_pending_ - std::min(max_pending_, is_exact() ? source.ids.size() : source.trees.count());
   }
+  [[nodiscard]] bool has_room(const Source& source) const { return room_of(source) > 0; }
   Source& source_of(std::uint32_t task) { return sources_.at(task - first_task_); }
 
   bool close_epoch();
@@ -92,9 +94,21 @@ class SpoutExecutor final : public Executor {
 
   void install_host_calls(HostedTask& task);
   void emit(Source& source, const gale_emit& emit);
-  void number(Source& source, const gale_emit& emit);
+  /// False if the tuple was refused, and is a dead letter.
+  bool emit_row(Source& source, const gale_emit& emit);
+  void emit_tray(HostedTask& task) override;
+  void note_emits(Source& source, std::uint32_t rows);
+  [[nodiscard]] bool is_tracked(const gale_emit& emit) const {
+    return is_tracking() && (emit.flags & GALE_EMIT_UNANCHORED) == 0;
+  }
+  /// Under exactly-once it says where the tuple came of, if anything needs to know. Else it is 0.
+  [[nodiscard]] wire::Root untracked_root(const Source& source, const gale_emit& emit) const;
+  void note_untracked(Source& source, const gale_emit& emit) const;
   void track(Source& source, const gale_emit& emit);
+  /// Fills the tree in, with a copy of the tuple if Gale replays it.
+  void plant(Source& source, Tree& tree, const gale_emit& emit);
   void fill(Source& source, Tree& tree, const gale_emit& emit);
+  wire::Root next_attempt(Source& source, std::uint32_t slot);
   void launch(Source& source, std::uint32_t slot, const gale_emit& emit);
   void resend(Source& source, std::uint32_t slot);
   bool launch_overflow(Source& source);
@@ -115,6 +129,8 @@ class SpoutExecutor final : public Executor {
   const bool has_event_time_ = has_event_time(plan());
   std::vector<Source> sources_;
   std::vector<std::uint64_t> telling_;
+  std::vector<wire::Root> tray_roots_;
+  std::vector<routing::Stretch> stretches_;
   std::size_t turn_ = 0;
   std::uint32_t emits_left_ = 0;  ///< In the running poll.
   std::uint64_t last_serial_ = 0;

@@ -8,17 +8,6 @@ namespace {
 
 using routing::values_of;
 
-std::optional<std::uint64_t> id_of(const gale_emit& emit) {
-  return (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt;
-}
-
-gale_emit one_row_of(gale_emit emit, std::uint32_t row) {
-  emit.values = values_of(emit, row).data();
-  emit.rows = 1;
-  emit.id += row;
-  return emit;
-}
-
 /// The value itself if a tuple may have it; otherwise enough of it to know it by.
 Data within_limits(const Value& value) {
   try {
@@ -40,97 +29,12 @@ void SpoutExecutor::install_host_calls(HostedTask& task) {
     return self(host).source_of(HostedTask::of(host).id);
   };
   task.emit = [](gale_host* host, const gale_emit* request) {
-    return HostedTask::of(host).answer([&] {
-      for (std::uint32_t row = 0; row < request->rows; ++row) {
-        self(host).emit(source(host), one_row_of(*request, row));
-      }
-    });
+    return HostedTask::of(host).answer([&] { self(host).emit(source(host), *request); });
   };
   task.discard = [](gale_host* host, std::uint64_t id, const gale_value* record, gale_text why) {
     self(host).discard(source(host), id, Data::map({{"record", within_limits(*record)}}),
                        {why.data, why.size});
   };
-}
-
-inline void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
-  check_emit();
-  HostedTask& task = *source.task;
-  try {
-    if (is_exact()) {
-      number(source, emit);
-    } else if (plan().ackers > 0 && (emit.flags & GALE_EMIT_UNANCHORED) == 0) {
-      track(source, emit);
-    } else {
-      router().emit(task.id, emit, {});
-      task.counters.emitted.add();
-      if (plan().ackers == 0) task.counters.acked.add();
-      if ((emit.flags & GALE_EMIT_ID) != 0) source.acked.push_back(emit.id);
-    }
-    task.dead_letters_in_a_row = 0;
-  } catch (const Reject& reject) {
-    refuse(source, id_of(emit), emit, reject.what());
-  }
-  if (--emits_left_ == 0 || outbox().is_blocked() || !has_room(source)) task.ask_to_yield();
-}
-
-inline void SpoutExecutor::number(Source& source, const gale_emit& emit) {
-  const bool has_id = (emit.flags & GALE_EMIT_ID) != 0;
-  const bool has_place = has_id && plugin().locate != nullptr;
-  const wire::Root root =
-      wire::numbered_root(wire::origin_of(source.task->id, source.task->partitions.selected()),
-                          has_place ? source.ids.next_number() : wire::no_number);
-  router().emit(source.task->id, emit, {&root, has_place || has_event_time_ ? 1U : 0U});
-  source.task->counters.emitted.add();
-  if (has_place || (has_id && plugin().settled != nullptr)) source.ids.add(emit.id);
-}
-
-inline void SpoutExecutor::track(Source& source, const gale_emit& emit) {
-  if (source.trees.count() == wire::max_slots || !source.overflow.empty()) [[unlikely]] {
-    Tree tree;
-    fill(source, tree, emit);
-    tree.copy = source.trees.copies().keep(values_of(emit));
-    source.overflow.push_back(tree);
-    return;
-  }
-  const std::uint32_t slot = source.trees.take_slot();
-  Tree& tree = source.trees[slot];
-  try {
-    fill(source, tree, emit);
-    launch(source, slot, emit);
-    if (!plugin_resends(tree)) tree.copy = source.trees.copies().keep(values_of(emit));
-  } catch (...) {
-    source.trees.release(slot);
-    throw;
-  }
-}
-
-inline void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emit) {
-  tree.id = emit.id;
-  tree.has_id = (emit.flags & GALE_EMIT_ID) != 0;
-  tree.stream = emit.stream;
-  tree.direct_task = emit.direct_task;
-  History history{++last_serial_, 0};
-  for (auto& failed : source.failed_ids) {
-    if (failed.empty() || !tree.has_id) continue;
-    if (const auto known = failed.extract(emit.id)) {
-      history = known.mapped();
-      unsent_failures_.erase(history.serial);
-    }
-  }
-  tree.serial = history.serial;
-  tree.failures = history.failures;
-}
-
-inline void SpoutExecutor::launch(Source& source, std::uint32_t slot, const gale_emit& emit) {
-  Tree& tree = source.trees[slot];
-  if (++tree.generation == 0) tree.generation = 1;
-  const wire::Root root =
-      wire::make_root(source.task->id, slot, tree.generation, tree.failures + 1 >= plan().max_attempts);
-  // A tree's init is its rows' edges. With no subscriber it is 0, and complete at once.
-  if (!router().emit(source.task->id, emit, {&root, 1})) outbox().acks().add(root, 0);
-  tree.root = root;
-  tree.sent_at = now();
-  source.task->counters.emitted.add();
 }
 
 void SpoutExecutor::resend(Source& source, std::uint32_t slot) {
@@ -235,6 +139,7 @@ void SpoutExecutor::refuse(Source& source, std::optional<std::uint64_t> id, cons
 void SpoutExecutor::discard(Source& source, std::optional<std::uint64_t> id, Data tuple,
                             std::string_view why) {
   HostedTask& task = *source.task;
+  task.empty_tray();
   source.discards.push_back({id,
                              {.component = component().id,
                               .task = task.id,

@@ -18,7 +18,10 @@ const gale_time_host time_calls{
                           std::uint32_t partition) { HostedTask::of(host).partitions.close(partition); },
     .select_partition =
         [](gale_host* host, std::uint32_t partition) {
-          HostedTask::of(host).partitions.select(partition, HostedTask::of(host).counters.emitted.get());
+          HostedTask& task = HostedTask::of(host);
+          if (partition == task.partitions.selected()) return;
+          task.empty_tray();
+          task.partitions.select(partition, task.counters.emitted.get());
         },
     .set_caught_up = [](gale_host* host, std::uint32_t partition,
                         int is) { HostedTask::of(host).partitions.set_caught_up(partition, is != 0); },

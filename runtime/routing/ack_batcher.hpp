@@ -24,6 +24,8 @@ class AckBatcher {
   /// If not, roots are not trees, and adding for several does nothing.
   [[nodiscard]] bool is_on() const { return is_on_; }
 
+  [[nodiscard]] bool empty() const { return acks_.empty(); }
+
   void add(wire::Root root, std::uint64_t edges) {
     // Combining is only a saving, so it is enough to remember where recent roots are.
     std::uint32_t& place = places_[wire::slot_of(root) % places_.size()];

@@ -20,9 +20,10 @@ class Escrow {
     Lane* lane;
     wire::Origin origin;
     wire::Root root;      ///< 0 for none.
-    wire::RowsSize size;  ///< Its bound is exact.
+    wire::RowsSize size;
     Owner owner;
     std::uint64_t attempt;
+    std::size_t bytes = 0;  ///< Of its values, as one msgpack array.
   };
 
   [[nodiscard]] bool empty() const { return parcels_.empty(); }
@@ -30,12 +31,15 @@ class Escrow {
     return values_.size() - released_ + (parcels_.size() * sizeof(Parcel));
   }
 
-  /// `write` is as for BatchWriter::add.
-  template <class Write>
-  void add(Parcel parcel, Write write) {
-    char* const start = values_.room(parcel.size.bound);
-    parcel.size.bound = write(start) - start;
-    values_.extend_to(start + parcel.size.bound);
+  /// `each_tuple` is as for BatchWriter::add.
+  template <class EachTuple>
+  void add(Parcel parcel, EachTuple each_tuple) {
+    char* const start = values_.room(wire::list_head_size + parcel.size.bound);
+    wire::write_list_head(start, parcel.size.rows * parcel.size.width);
+    char* end = start + wire::list_head_size;
+    each_tuple([&end](Values values) { end = wire::pack(end, values); });
+    values_.extend_to(end);
+    parcel.bytes = end - start;
     parcels_.push_back(parcel);
     if (parcel.owner != 0) ++accounts_[parcel.owner].parcels;
   }
@@ -43,7 +47,7 @@ class Escrow {
   /// Drops the latest parcels, from this attempt on.
   void undo(std::uint64_t attempt) {
     for (; !parcels_.empty() && parcels_.back().attempt >= attempt; parcels_.pop_back()) {
-      values_.extend_to(values_.data() + values_.size() - parcels_.back().size.bound);
+      values_.extend_to(values_.data() + values_.size() - parcels_.back().bytes);
       close(parcels_.back().owner);
     }
   }
@@ -60,8 +64,8 @@ class Escrow {
       const Parcel& parcel = parcels_.front();
       const std::optional<bool> stands = parcel.owner == 0 ? true : accounts_.at(parcel.owner).stands;
       if (!stands) break;
-      if (*stands) deliver(parcel, values_.view().substr(released_, parcel.size.bound));
-      released_ += parcel.size.bound;
+      if (*stands) deliver(parcel, decoder_.decode(values_.view().substr(released_, parcel.bytes)));
+      released_ += parcel.bytes;
       close(parcel.owner);
     }
     if (released_ == 0 || 2 * released_ < values_.size()) return;
@@ -81,6 +85,7 @@ class Escrow {
 
   std::deque<Parcel> parcels_;
   wire::Buffer values_;
+  wire::Decoder decoder_;
   std::size_t released_ = 0;  ///< The bytes at the front of `values_` that are done with.
   std::unordered_map<Owner, Account> accounts_;
 };

@@ -19,6 +19,7 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
     Exit& exit = exits_[connection.to];
     exit.in_cycle = connection.in_cycle;
     exit.published = connection.published;
+    exit.has_one_channel = connection.published || connection.fused;
     wire::Header address{.incarnation = incarnation, .from = executor};
     if (connection.published) {
       address.topic = connection.edges.front() + 1;
@@ -30,19 +31,22 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
     }
     exit.lanes.reserve(bolt.tasks);
     for (const std::uint32_t receiver : layout.executors_of(connection.to)) {
+      if (connection.fused && layout.rank_of(receiver) != layout.rank_of(executor)) continue;
       address.to = receiver;
-      transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle);
+      transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
+          connection.fused ? transport::full_plain_batch : transport::full_batch);
       const topology::Placement& place = layout.executors()[receiver];
       for (std::uint32_t i = 0; i < place.tasks; ++i) {
         exit.lanes.push_back(
-            {{}, &channel, place.first_task + i, 1, bolt.executors, place.worker == self.worker});
+            {{}, &channel, place.first_task + i, 1, connection.fused ? 1 : bolt.executors, place.worker == self.worker, connection.fused});
+        if (connection.fused) fused_.push_back(&exit.lanes.back());
       }
     }
   }
 }
 
 void Outbox::open(Lane& lane) {
-  lane.batch.open(ids_.next());
+  lane.batch.open(ids_.next(), lane.fused);
   opened_ = true;
   if (!std::exchange(lane.listed, true)) open_.push_back(&lane);
 }
@@ -52,7 +56,7 @@ void Outbox::on_full(Lane& lane) {
   if (!channel.has_credit() && std::ranges::find(blocking_, &channel) == blocking_.end()) {
     blocking_.push_back(&channel);
   }
-  if (!lane.batch.empty() && (channel.has_credit() || lane.batch.weight() >= transport::full_batch))
+  if (!lane.batch.empty() && (channel.has_credit() || lane.batch.weight() >= channel.full_weight()))
     ship(lane, lane.batch);
   check_amount(channel.parked());
 }
@@ -81,15 +85,27 @@ void Outbox::ship(Lane& lane, wire::BatchWriter& batch) {
       batch.seal(lane.channel->header(wire::Kind::batch), lane.tasks == 1 ? lane.first_task : 0));
 }
 
-void Outbox::flush() {
+std::size_t Outbox::flush() {
+  std::size_t shipped = 0;
   flushes_ += std::exchange(opened_, false) ? 1 : 0;
   std::erase_if(open_, [&](Lane* lane) {
-    if (!lane->batch.empty() && lane->channel->has_credit()) ship(*lane, lane->batch);
+    if (ship_on_credit(*lane) && !lane->fused) ++shipped;
     count_edges(*lane);
     lane->listed = !lane->batch.empty();
     return !lane->listed;
   });
   acks_.flush();
+  return shipped;
+}
+
+void Outbox::flush_fused() {
+  for (Lane* lane : fused_) ship_on_credit(*lane);
+}
+
+bool Outbox::ship_on_credit(Lane& lane) {
+  if (lane.batch.empty() || !lane.channel->has_credit()) return false;
+  ship(lane, lane.batch);
+  return true;
 }
 
 void Outbox::mark(const wire::Marker& marker) {
@@ -109,9 +125,9 @@ void Outbox::mark(const wire::Marker& marker) {
 void Outbox::accept_credit(const wire::Frame& frame) {
   const std::uint32_t receiver = wire::header_of(frame.bytes).from;
   const std::uint32_t component = layout_.executors().at(receiver).component;
-  const std::uint32_t rank = receiver - layout_.executors_of(component).front();
+  const std::uint32_t rank = layout_.rank_of(receiver);
   Exit& exit = exits_.at(component);
-  transport::Channel& channel = exit.channels[exit.published ? 0 : rank];
+  transport::Channel& channel = exit.channels[exit.has_one_channel ? 0 : rank];
   channel.accept(exit.published ? rank : 0, wire::body_of(frame).get<wire::Credit>());
   if (channel.has_credit()) std::erase(blocking_, &channel);
 }

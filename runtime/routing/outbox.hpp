@@ -30,6 +30,7 @@ struct Lane {
   std::uint32_t tasks = 1;
   std::uint32_t channels = 1;  ///< How many lead to its bolt.
   bool local = false;          ///< In this worker.
+  bool fused = false;          ///< In this thread, so its batches are plain.
   bool listed = false;
   bool kept_full = false;
   std::uint64_t attempt = 0;  ///< The last that added to it.
@@ -47,17 +48,25 @@ class Outbox {
   }
 
   /// The arguments after the lane are those of BatchWriter::add.
-  template <class Write>
-  void add(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, Write write) {
-    if (owner_ != 0 || !escrow_.empty()) [[unlikely]] {
-      add_to_escrow({&lane, origin, roots.empty() ? 0 : roots.front(), size, owner_, attempt_}, write);
+  template <class EachTuple>
+  void add(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, EachTuple each_tuple) {
+    if (uses_escrow()) [[unlikely]] {
+      add_to_escrow({&lane, origin, roots.empty() ? 0 : roots.front(), size, owner_, attempt_}, each_tuple);
       return;
     }
-    if (attempt_ != 0 && std::exchange(lane.attempt, attempt_) != attempt_) {
-      undo_.push_back({&lane, attempt_, lane.batch.mark()});
-    }
-    add_to_batch(lane, origin, roots, size, write);
+    note_attempt(lane);
+    add_to_batch(lane, origin, roots, size, each_tuple);
   }
+  /// See BatchWriter::lend. Not while it uses escrow; `weigh` the lane after the last.
+  void add_in_place(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, const gale_tray& tray) {
+    note_attempt(lane);
+    lane.batch.add_in_place(origin, roots, size, tray);
+  }
+  void weigh(Lane& lane) {
+    if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
+      attempt_ != 0 ? keep_full(lane) : on_full(lane);
+  }
+  [[nodiscard]] bool uses_escrow() const { return owner_ != 0 || !escrow_.empty(); }
 
   /// What is added from now on belongs to this row of the running call. Rows only rise.
   void attempt(std::uint32_t row) { attempt_ = first_attempt_ + row; }
@@ -73,8 +82,11 @@ class Outbox {
   [[nodiscard]] AckBatcher& acks() { return acks_; }
   [[nodiscard]] std::uint64_t fresh_id() { return ids_.next(); }
 
-  /// Sends each open batch that has credit, and then the acks.
-  void flush();
+  /// Sends each open batch that has credit, and then the acks. Returns how many went to other threads.
+  std::size_t flush();
+  /// Sends only those that stay in this thread, which costs no wake-up.
+  void flush_fused();
+  [[nodiscard]] bool has_unsent() const { return !open_.empty() || !acks_.empty(); }
   /// How many flushes have found new batches.
   [[nodiscard]] std::uint64_t flushes() const { return flushes_; }
   /// Puts a marker behind all that was added: on every channel, or on those within a cycle.
@@ -94,6 +106,7 @@ class Outbox {
  private:
   struct Exit {
     bool in_cycle = false;
+    bool has_one_channel = false;
     bool published = false;
     std::deque<transport::Channel> channels;
     std::vector<Lane> lanes;
@@ -111,18 +124,22 @@ class Outbox {
     wire::BatchWriter batch;
   };
 
-  template <class Write>
-  void add_to_batch(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, Write write) {
-    if (lane.batch.empty()) [[unlikely]]
-      open(lane);
-    lane.batch.add(origin, roots, size, write);
-    if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
-      attempt_ != 0 ? keep_full(lane) : on_full(lane);
+  void note_attempt(Lane& lane) {
+    if (attempt_ != 0 && std::exchange(lane.attempt, attempt_) != attempt_)
+      undo_.push_back({&lane, attempt_, lane.batch.mark()});
   }
 
-  template <class Write>
-  [[gnu::noinline]] void add_to_escrow(const Escrow::Parcel& parcel, Write write) {
-    escrow_.add(parcel, write);
+  template <class EachTuple>
+  void add_to_batch(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, EachTuple each_tuple) {
+    if (lane.batch.empty()) [[unlikely]]
+      open(lane);
+    lane.batch.add(origin, roots, size, each_tuple);
+    weigh(lane);
+  }
+
+  template <class EachTuple>
+  [[gnu::noinline]] void add_to_escrow(const Escrow::Parcel& parcel, EachTuple each_tuple) {
+    escrow_.add(parcel, each_tuple);
     check_amount(escrow_.bytes());
   }
 
@@ -131,6 +148,7 @@ class Outbox {
   void on_full(Lane& lane);
   void keep_full(Lane& lane);
   void count_edges(Lane& lane);
+  bool ship_on_credit(Lane& lane);
   void ship(Lane& lane, wire::BatchWriter& batch);
 
   const topology::Layout& layout_;
@@ -141,6 +159,7 @@ class Outbox {
   std::uint64_t flushes_ = 0;
   bool opened_ = false;  ///< Since the last flush.
   std::vector<Lane*> open_;
+  std::vector<Lane*> fused_;
   std::vector<transport::Channel*> blocking_;
 
   std::uint64_t attempt_ = 0;  ///< 0 if what is added cannot be undone.

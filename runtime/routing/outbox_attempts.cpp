@@ -4,7 +4,7 @@ namespace gale::routing {
 
 void Outbox::keep_full(Lane& lane) {
   if (!std::exchange(lane.kept_full, true)) kept_full_.push_back(&lane);
-  if (lane.batch.weight() < 2 * transport::full_batch) return;
+  if (lane.batch.weight() < 2 * lane.channel->full_weight()) return;
   check_amount(spilled_weight_ += lane.batch.weight());
   spilled_.push_back({&lane, std::exchange(lane.batch, {})});
   undo_.push_back({&lane, attempt_, std::nullopt});
@@ -42,9 +42,9 @@ void Outbox::end_attempts() {
 void Outbox::judge(Escrow::Owner owner, bool stands) {
   if (escrow_.empty()) return;
   escrow_.judge(owner, stands);
-  escrow_.release([&](const Escrow::Parcel& parcel, std::string_view values) {
+  escrow_.release([&](const Escrow::Parcel& parcel, Values values) {
     add_to_batch(*parcel.lane, parcel.origin, wire::Roots(&parcel.root, parcel.root != 0 ? 1 : 0),
-                 parcel.size, [values](char* out) { return std::ranges::copy(values, out).out; });
+                 parcel.size, [values](auto put) { put(values); });
   });
 }
 

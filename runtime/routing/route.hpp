@@ -29,6 +29,10 @@ struct Route {
   std::vector<Lane*> lanes;
   Chooser* chooser = nullptr;
   std::vector<std::uint64_t> uses;  ///< For partial_key, by lane.
+  std::size_t room = 0;  ///< About the weight that fills a batch of the lanes that it has used lately.
+
+  /// It falls at once and rises slowly, so that one slow receiver among fast ones counts.
+  void note_use(const Lane& lane) { room = std::min(lane.channel->batch_weight(), room + (room / 8) + 64); }
 };
 
 }  // namespace gale::routing

@@ -6,7 +6,6 @@
 
 #include "base/log.hpp"
 #include "routing/groupings.hpp"
-#include "wire/pack.hpp"
 
 namespace gale::routing {
 namespace {
@@ -19,7 +18,7 @@ constexpr std::size_t cycle_budget = std::size_t{64} << 20U;
 void add_row(Outbox& outbox, Lane& lane, wire::Origin origin, wire::Roots roots, Values tuple,
              std::size_t bound) {
   outbox.add(lane, origin, roots, {1, static_cast<std::uint32_t>(tuple.size()), bound},
-             [tuple](char* out) { return wire::pack(out, tuple); });
+             [tuple](auto put) { put(tuple); });
 }
 
 }  // namespace
@@ -74,46 +73,19 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   const wire::Origin origin{route.edge, static_cast<std::uint16_t>(source_task)};
   if (emit.rows == 1) {
     const std::size_t bound = wire::packed_bound(values_of(emit));
-    add_row(outbox_, pick(route, values_of(emit)), origin, roots, values_of(emit), bound);
+    Lane& lane = pick(route, values_of(emit));
+    add_row(outbox_, lane, origin, roots, values_of(emit), bound);
+    route.note_use(lane);
     return true;
   }
-  for (std::uint32_t row = 0; row < emit.rows;) row += sort_rows(route, origin, emit, row, roots);
-  return emit.rows > 0;
-}
-
-// Routes some rows from `first`, and returns how many. Doing each step for all of them before the
-// next lets the processor overlap the rows, and a lane is opened once for all that it gets.
-[[gnu::flatten, gnu::noinline]] std::uint32_t Router::sort_rows(Route& route, wire::Origin origin,
-                                                                const gale_emit& emit, std::uint32_t first,
-                                                                wire::Roots roots) {
-  const auto sort = [&](auto width) {
-    const Value* const values = values_of(emit, first).data();
-    const auto tuple = [values, width](std::size_t row) { return Values(values + (row * width), width); };
-    const std::uint32_t most = std::min(emit.rows - first, 64U);
-    std::uint32_t rows = 0;
+  for (std::uint32_t first = 0; first < emit.rows;) {
+    Stretch some{first, roots};
     std::size_t bound = 0;
-    while (rows < most && bound < 8192) bound += wire::packed_bound(tuple(rows++));
-
-    std::array<Lane*, 64> lanes;
-    pick(route, tuple, std::span(lanes).first(rows));
-    std::size_t distinct = 0;
-    for (std::uint32_t row = 0; row < rows; ++row) {
-      Lane* lane = lanes[distinct] = lanes[row];
-      distinct += lane->picked == 0 ? 1 : 0;
-      lane->picked |= std::uint64_t{1} << row;
-    }
-    for (Lane* lane : std::span(lanes).first(distinct)) {
-      const std::uint64_t picked = std::exchange(lane->picked, 0);
-      outbox_.add(*lane, origin, roots, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
-                  [&](char* out) {
-                    for (std::uint64_t left = picked; left != 0; left &= left - 1)
-                      out = wire::pack(out, tuple(std::countr_zero(left)));
-                    return out;
-                  });
-    }
-    return rows;
-  };
-  return emit.width == 1 ? sort(std::integral_constant<std::uint32_t, 1>()) : sort(emit.width);
+    while (some.end < emit.rows && bound < 8192) bound += wire::packed_bound(values_of(emit, some.end++));
+    sort_rows(outbox_, route, {origin, values_of(emit).data(), emit.width, first, {&some, 1}, bound});
+    first = some.end;
+  }
+  return emit.rows > 0;
 }
 
 [[gnu::noinline]] bool Router::emit_to_many(std::uint32_t source_task, const gale_emit& emit, Values tuple,

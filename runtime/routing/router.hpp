@@ -10,6 +10,7 @@
 
 #include "routing/outbox.hpp"
 #include "routing/route.hpp"
+#include "routing/sorting.hpp"
 #include "topology/layout.hpp"
 
 namespace gale::routing {
@@ -29,6 +30,11 @@ class Router {
   /// for one that does not fit its stream or has no room in a cycle; no task gets that tuple.
   bool emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots);
 
+  /// The one route of a stream that has no other, and gives each tuple to one task. Else null.
+  [[nodiscard]] Route* simple_route(std::uint32_t stream) {
+    return streams_[stream].simple ? &streams_[stream].routes.front() : nullptr;
+  }
+
   /// The tasks reached by the last emit that had GALE_EMIT_TARGETS.
   [[nodiscard]] const std::vector<std::uint32_t>& targets() const { return targets_; }
 
@@ -41,8 +47,6 @@ class Router {
 
   void add_route(std::uint32_t edge, const topology::Connection& connection, std::uint32_t executor,
                  const Choosers& choosers);
-  std::uint32_t sort_rows(Route& route, wire::Origin origin, const gale_emit& emit, std::uint32_t first,
-                          wire::Roots roots);
   bool emit_to_many(std::uint32_t source_task, const gale_emit& emit, Values tuple, wire::Roots roots);
   void choose(Route& route, std::uint32_t source_task, std::uint32_t direct_task, Values tuple);
   [[noreturn]] void refuse_shape(const gale_emit& emit) const;

@@ -26,6 +26,8 @@ Layout::Layout(Plan plan) : plan_(std::move(plan)) {
   place_executors();
   connect_components();
   find_cycles();
+  fuse();
+  deal_threads();
   for (Connection& connection : connections_) {
     connection.published = connection.edges.size() == 1 && !connection.closes_cycle &&
                            plan_.edges[connection.edges.front()].grouping == GroupingType::all;
@@ -39,7 +41,7 @@ void Layout::place_executors() {
     for (std::uint32_t rank = 0; rank < component.executors; ++rank) {
       const auto executor = static_cast<std::uint32_t>(executors_.size());
       const std::uint32_t tasks = (component.tasks + component.executors - 1 - rank) / component.executors;
-      executors_.push_back({index, task, tasks, executor % plan_.workers});
+      executors_.push_back({index, task, tasks, 0, executor});
       executor_of_task_.insert(executor_of_task_.end(), tasks, executor);
       task += tasks;
     }
@@ -95,6 +97,40 @@ void Layout::find_cycles() {
     connection.closes_cycle = finish_rank[connection.to] >= finish_rank[connection.from];
     if (connection.in_cycle) cycle_sizes_[connection.to] = members_led[leader[connection.to]];
   }
+}
+
+void Layout::fuse() {
+  fused_to_.resize(plan_.components.size());
+  std::set<std::uint32_t> fused;
+  const auto allows = [&](std::uint32_t edge) { return plan_.edges[edge].grouping == GroupingType::none; };
+  for (Connection& connection : connections_) {
+    connection.fused = !connection.in_cycle && std::ranges::all_of(connection.edges, allows) &&
+                       plan_.components[connection.from].executors == plan_.components[connection.to].executors &&
+                       fused.insert(connection.to).second;
+    if (!connection.fused) continue;
+    fused_to_[connection.from].push_back(connection.to);
+    for (const std::uint32_t executor : executors_of(connection.to)) executors_[executor].head = ~0U;
+  }
+}
+
+void Layout::deal_threads() {
+  for (std::uint32_t head = 0; head < executors_.size(); ++head) {
+    if (executors_[head].head != head) continue;
+    for (const std::uint32_t member : chain_of(head)) {
+      executors_[member].head = head;
+      executors_[member].worker = threads_ % plan_.workers;
+    }
+    ++threads_;
+  }
+}
+
+std::vector<std::uint32_t> Layout::chain_of(std::uint32_t head) const {
+  std::vector<std::uint32_t> chain{head};
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    for (const std::uint32_t bolt : fused_to_[executors_[chain[i]].component])
+      chain.push_back(executors_of(bolt)[rank_of(head)]);
+  }
+  return chain;
 }
 
 IndexRange Layout::executors_of(std::uint32_t component) const {

@@ -18,6 +18,7 @@ struct Placement {
   std::uint32_t first_task = 0;
   std::uint32_t tasks = 0;
   std::uint32_t worker = 0;
+  std::uint32_t head = 0;  ///< The executor whose thread runs it: itself, unless its bolt is fused.
 };
 
 /// All the edges from one component to another. They share channels, which keeps them in order.
@@ -30,6 +31,8 @@ struct Connection {
   bool closes_cycle = false;
   /// Its one edge has the `all` grouping, and goes by PUB/SUB.
   bool published = false;
+  /// Each sending executor has the receiving one of its own rank in its thread, and sends to no other.
+  bool fused = false;
 };
 
 class Layout {
@@ -38,9 +41,15 @@ class Layout {
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
-  /// Executors are numbered in the order of their tasks, and dealt to the workers in turn.
+  /// Executors are numbered in the order of their tasks. Their threads are dealt to the workers in turn.
   [[nodiscard]] const std::vector<Placement>& executors() const { return executors_; }
   [[nodiscard]] IndexRange executors_of(std::uint32_t component) const;
+  [[nodiscard]] std::uint32_t rank_of(std::uint32_t executor) const {
+    return executor - executors_of(executors_.at(executor).component).front();
+  }
+  [[nodiscard]] std::uint32_t threads() const { return threads_; }
+  /// The executors that a thread runs, each after its sender.
+  [[nodiscard]] std::vector<std::uint32_t> chain_of(std::uint32_t head) const;
   [[nodiscard]] std::uint32_t executor_of(std::uint32_t task) const { return executor_of_task_.at(task - 1); }
   [[nodiscard]] const ComponentPlan& component_of(std::uint32_t task) const;
   /// The workers that run some of a component, ascending.
@@ -57,6 +66,10 @@ class Layout {
   [[nodiscard]] bool is_worker(std::uint32_t node) const { return node < plan_.workers; }
 
   [[nodiscard]] const std::vector<Connection>& connections() const { return connections_; }
+  /// How many of the connection's channels lead to each receiving executor.
+  [[nodiscard]] std::uint32_t senders_on(const Connection& connection) const {
+    return connection.fused ? 1 : plan_.components[connection.from].executors;
+  }
   /// How many components share a cycle with this one, itself included; 0 if it is in none.
   [[nodiscard]] std::uint32_t cycle_size(std::uint32_t component) const { return cycle_sizes_[component]; }
 
@@ -75,6 +88,8 @@ class Layout {
   void place_executors();
   void connect_components();
   void find_cycles();
+  void fuse();
+  void deal_threads();
 
   Plan plan_;
   std::vector<Placement> executors_;
@@ -82,6 +97,8 @@ class Layout {
   std::vector<Connection> connections_;
   std::vector<std::uint32_t> input_of_edge_;
   std::vector<std::uint32_t> cycle_sizes_;
+  std::vector<std::vector<std::uint32_t>> fused_to_;  ///< By component: the bolts that its threads run.
+  std::uint32_t threads_ = 0;
 };
 
 }  // namespace gale::topology

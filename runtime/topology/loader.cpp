@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topology/draft.hpp"
+#include "topology/layout.hpp"
 #include "topology/spelling.hpp"
 #include "topology/yaml.hpp"
 
@@ -40,13 +41,11 @@ Guarantee choose_guarantee(const Config& config, Diagnostics& diagnostics) {
 }
 
 void choose_processes(const Config& config, Plan& plan, Diagnostics& diagnostics) {
-  std::uint32_t executors = 0;
-  for (const ComponentPlan& component : plan.components) executors += component.executors;
   if (config.workers) {
-    plan.workers = std::min(config.workers->value, executors);
+    plan.workers = std::min(config.workers->value, Layout(plan).threads());
     if (plan.workers < config.workers->value) {
       diagnostics.note(config.workers->line,
-                       "'topology.workers' is lowered from {} to {}, the number of executors",
+                       "'topology.workers' is lowered from {} to {}, the number of threads",
                        config.workers->value, plan.workers);
     }
   }
@@ -57,6 +56,19 @@ void choose_processes(const Config& config, Plan& plan, Diagnostics& diagnostics
       diagnostics.note(config.ackers->line,
                        "'topology.acker.executors' is lowered from {} to {}, the number of workers",
                        config.ackers->value, plan.ackers);
+    }
+  }
+}
+
+void note_unfused(Draft& draft) {
+  for (std::size_t to = 0; to < draft.components.size(); ++to) {
+    const ComponentPlan& bolt = draft.plan.components[to];
+    for (const Subscription& input : draft.components[to].inputs) {
+      const ComponentPlan& sender = draft.plan.components[input.from];
+      if (input.grouping.type != GroupingType::none || sender.executors == bolt.executors) continue;
+      draft.diagnostics.note(input.grouping.line,
+                             "this 'none' is a shuffle; for {} to run in the threads of {}, give it their parallelism, {}",
+                             quote(bolt.id), quote(sender.id), sender.executors);
     }
   }
 }
@@ -86,10 +98,13 @@ Loaded load(const Source& source, Plugins& plugins) {
   plan.checkpoint_folder = config.checkpoint_folder.value_or("");
 
   read_components(topology, config, draft);
-  choose_processes(config, plan, diagnostics);
   read_subscriptions(topology, draft);
   plan_shapes(draft);
   connect_edges(draft);
+  if (diagnostics.error_count() == 0) {
+    choose_processes(config, plan, diagnostics);
+    note_unfused(draft);
+  }
   settle_guarantee(config, draft);
   std::vector<std::string> notes = diagnostics.finish();
   return {std::move(plan), std::move(notes)};

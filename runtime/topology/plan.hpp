@@ -113,7 +113,7 @@ struct Plan {
   std::string name;
   std::string directory;  ///< The topology file's folder, absolute.
   Guarantee guarantee = Guarantee::at_least_once;
-  std::uint32_t workers = 1;  ///< Never more than there are executors.
+  std::uint32_t workers = 1;  ///< Never more than there are threads.
   std::uint32_t ackers = 1;   ///< At most `workers`; 0 exactly when the guarantee is at-most-once.
   Duration timeout = 30s;
   Duration checkpoint_interval = 1s;

@@ -11,13 +11,13 @@ namespace {
 constexpr Duration long_wait = 15ms;
 
 std::size_t weight_of(const wire::Buffer& frame) {
-  return wire::header_of(frame.view()).kind == wire::Kind::batch ? wire::weight_of(frame.size()) : 0;
+  return wire::header_of(frame.view()).kind == wire::Kind::batch ? wire::weight_of(frame.view()) : 0;
 }
 
 }  // namespace
 
-Channel::Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle)
-    : outlet_(&outlet), address_(address), accounts_(receivers), closes_cycle_(closes_cycle) {
+Channel::Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle, std::size_t full)
+    : outlet_(&outlet), address_(address), accounts_(receivers), full_weight_(full), closes_cycle_(closes_cycle) {
   review_accounts();
 }
 
@@ -63,7 +63,7 @@ void Channel::review_accounts() {
     has_credit_ &= account.in_flight < account.window;
     window_ = std::min(window_, account.window);
   }
-  batch_weight_ = std::min(full_batch, window_ / 2);
+  batch_weight_ = std::min(full_weight_, window_ / 2);
   if (has_credit_ == had_credit) return;
   behind_ = !has_credit_ && std::exchange(last_wait_was_long_, false);
   waiting_since_ = never;

@@ -15,19 +15,23 @@
 namespace gale::transport {
 
 inline constexpr std::size_t full_batch = std::size_t{48} * 1024;
+/// Views take more room than msgpack does.
+inline constexpr std::size_t full_plain_batch = 4 * full_batch;
 /// A channel starts with room for one batch, since nothing is known of its receiver's pace.
 inline constexpr std::uint32_t first_window = 1;
 
 class Channel {
  public:
   /// `address` is the header for its frames. A channel that closes a cycle waits for no credit.
-  Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle);
+  Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle, std::size_t full = full_batch);
 
   [[nodiscard]] wire::Header header(wire::Kind kind) const;
 
   [[nodiscard]] bool has_credit() const { return has_credit_; }
   /// The weight at which a batch should leave, so that two fit the window.
   [[nodiscard]] std::size_t batch_weight() const { return batch_weight_; }
+  /// The most that `batch_weight` can be.
+  [[nodiscard]] std::size_t full_weight() const { return full_weight_; }
   /// From 0 to 1.
   [[nodiscard]] double share_of_window(std::size_t weight) const {
     return static_cast<double>(std::min(weight, window_)) / static_cast<double>(window_);
@@ -64,6 +68,7 @@ class Channel {
   std::size_t in_flight_ = 0;
   std::size_t window_ = 0;  ///< The smallest.
   std::size_t batch_weight_ = 0;
+  std::size_t full_weight_;
   Time waiting_since_ = never;
   bool closes_cycle_;
   bool has_credit_ = true;

@@ -24,7 +24,7 @@ Intake::Intake(const topology::Layout& layout, std::uint32_t executor, std::uint
   for (const topology::Connection& connection : layout.connections()) {
     if (connection.to != layout.executors()[executor].component) continue;
     connections_[connection.from] = &connection;
-    senders_ += layout.executors_of(connection.from).size();
+    senders_ += layout.senders_on(connection);
   }
 }
 
@@ -47,7 +47,7 @@ std::optional<wire::Frame> Intake::pop() {
 }
 
 void Intake::finish(const wire::Frame& batch, Time now, double windows_filled) {
-  const std::size_t weight = wire::weight_of(batch.bytes.size());
+  const std::size_t weight = wire::weight_of(batch.bytes);
   const Duration took = now - std::exchange(turn_began_, now);
   const double nanoseconds =
       std::max(static_cast<double>(took.count() + 1), windows_filled * queued_nanoseconds);

@@ -1,6 +1,9 @@
 // The unit of the data path: the rows that one executor has for one task, in the order emitted.
 //
 //   Header | BatchHead | one msgpack array of all the rows' values | Run... | root sets
+//
+// A *plain* batch, for a bolt on its sender's thread, has the value views themselves in place of the array.
+// What they view lies in the frame's annex.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +22,11 @@ struct BatchHead {
   std::uint32_t value_bytes = 0;
   std::uint32_t runs = 0;
   std::uint32_t set_words = 0;
+  std::uint64_t annex_bytes = 0;
 };
+
+inline constexpr std::size_t batch_heads_size = sizeof(Header) + sizeof(BatchHead);
+static_assert(batch_heads_size % alignof(Value) == 0);
 
 /// The subscription and the task that a row came from.
 struct Origin {
@@ -46,8 +53,9 @@ inline Roots roots_of(const Run& run, const std::vector<Root>& sets) {
 }
 
 /// What a batch frame counts for in credit: the part that grows with its rows.
-inline std::size_t weight_of(std::size_t frame_size) {
-  return frame_size - sizeof(Header) - sizeof(BatchHead);
+inline std::size_t weight_of(std::string_view frame) {
+  Reader reader(frame.substr(sizeof(Header)));
+  return frame.size() - batch_heads_size + reader.get<BatchHead>().annex_bytes;
 }
 
 /// A received batch. It views the frame, and reuses its memory from one to the next.

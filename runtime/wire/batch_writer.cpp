@@ -5,15 +5,46 @@
 namespace gale::wire {
 namespace {
 
-constexpr std::size_t heads_size = sizeof(Header) + sizeof(BatchHead);
-constexpr std::size_t largest_guess = std::size_t{96} * 1024;
+constexpr std::size_t largest_guess = std::size_t{256} * 1024;
 
 }  // namespace
 
-void BatchWriter::open(std::uint64_t seed) {
+void BatchWriter::open(std::uint64_t seed, bool plain) {
   seed_ = seed;
-  frame_.extend_to(frame_.room(expected_size_ + 256) + heads_size + list_head_size);
-  extra_weight_ = sizeof(Run) - heads_size;
+  plain_ = plain;
+  frame_.extend_to(frame_.room(expected_size_ + 256) + batch_heads_size + (plain ? 0 : list_head_size));
+  extra_weight_ = sizeof(Run) - batch_heads_size;
+}
+
+[[gnu::noinline]] void BatchWriter::copy(Values values) {
+  char* const place = frame_.room(values.size_bytes());
+  char* room = annex_room(gale::detail::room_behind(values));
+  gale::detail::copy_deeply(values, place, room);
+  frame_.extend_to(place + values.size_bytes());
+  extend_annex_to(room);
+}
+
+void BatchWriter::lend(gale_tray& tray, std::size_t values, std::size_t bytes) {
+  tray.values = reinterpret_cast<gale_value*>(frame_.room(values * sizeof(Value)));
+  tray.bytes = annex_room(bytes + (values * tray_slack));
+  tray.bytes_end = tray.bytes + bytes;
+}
+
+char* BatchWriter::annex_room(std::size_t bytes) {
+  if (annex_.spare() <= bytes) {
+    Buffer larger;
+    larger.room(gale::detail::padded(std::max(bytes + 1, annex_bytes_)));
+    larger.set_annex(std::move(annex_));
+    annex_ = std::move(larger);
+  }
+  return annex_.room(0);
+}
+
+void BatchWriter::extend_annex_to(const char* end) {
+  const std::size_t size = gale::detail::padded(end - annex_.data());
+  annex_bytes_ += size - annex_.size();
+  extra_weight_ += size - annex_.size();
+  annex_.extend_to(annex_.data() + size);
 }
 
 std::uint64_t BatchWriter::intern(Roots roots) {
@@ -44,11 +75,11 @@ void BatchWriter::truncate(Mark mark) {
 
 Buffer BatchWriter::seal(const Header& header, std::uint32_t task) {
   end_run();
-  const BatchHead head{seed_, task, static_cast<std::uint32_t>(frame_.size() - heads_size),
-                       static_cast<std::uint32_t>(runs_.size()), static_cast<std::uint32_t>(sets_.size())};
+  const BatchHead head{seed_, task, static_cast<std::uint32_t>(frame_.size() - batch_heads_size),
+                       static_cast<std::uint32_t>(runs_.size()), static_cast<std::uint32_t>(sets_.size()), std::exchange(annex_bytes_, 0)};
   std::memcpy(frame_.data(), &header, sizeof header);
   std::memcpy(frame_.data() + sizeof header, &head, sizeof head);
-  write_list_head(frame_.data() + heads_size, values_);
+  plain_ ? frame_.set_annex(std::move(annex_)) : write_list_head(frame_.data() + batch_heads_size, values_);
   frame_.put_all<Run>(runs_);
   frame_.put_all<Root>(sets_);
 

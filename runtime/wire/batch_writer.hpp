@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <gale/detail/deep_copy.hpp>
 #include <vector>
 
 #include "wire/batch.hpp"
+#include "wire/pack.hpp"
 
 namespace gale::wire {
 
@@ -14,6 +16,9 @@ struct RowsSize {
   std::size_t bound = 0;  ///< See `packed_bound`.
 };
 
+/// For each value, past gale_tray::bytes_end.
+inline constexpr std::size_t tray_slack = 16;
+
 class BatchWriter {
  public:
   [[nodiscard]] bool empty() const { return rows_ == 0; }
@@ -21,19 +26,28 @@ class BatchWriter {
   [[nodiscard]] std::size_t weight() const { return frame_.size() + extra_weight_; }
 
   /// Comes before a batch's first row.
-  void open(std::uint64_t seed);
+  void open(std::uint64_t seed, bool plain);
 
-  /// Adds rows. `write(out)` puts their values into room for `size.bound` bytes, and returns their end.
-  template <class Write>
-  void add(Origin origin, Roots roots, RowsSize size, Write write) {
-    if (roots.size() > 1) [[unlikely]] {
-      continue_run(origin, intern(roots));
-    } else {
-      continue_run(origin, roots.empty() ? 0 : roots.front());
+  /// Adds rows. `each_tuple(put)` calls `put` with their values, a tuple or several at a time.
+  template <class EachTuple>
+  void add(Origin origin, Roots roots, RowsSize size, EachTuple each_tuple) {
+    count_rows(origin, roots, size);
+    if (plain_) {
+      each_tuple([this](Values values) { copy(values); });
+      return;
     }
-    rows_ += size.rows;
-    values_ += size.rows * size.width;
-    frame_.extend_to(write(frame_.room(size.bound)));
+    char* out = frame_.room(size.bound);
+    each_tuple([&out](Values values) { out = pack(out, values); });
+    frame_.extend_to(out);
+  }
+
+  /// Points the tray at room for so many values and bytes in a plain batch that is open. The rows that
+  /// are put there are then added by `add_in_place`, in order, and by nothing else in between.
+  void lend(gale_tray& tray, std::size_t values, std::size_t bytes);
+  void add_in_place(Origin origin, Roots roots, RowsSize size, const gale_tray& tray) {
+    count_rows(origin, roots, size);
+    frame_.extend_to(frame_.room(0) + (std::size_t{size.rows} * size.width * sizeof(Value)));
+    extend_annex_to(tray.bytes);
   }
 
   /// Calls `visit(roots, seed, first_row, last_row)` for the rows added since the last call.
@@ -61,6 +75,15 @@ class BatchWriter {
   Buffer seal(const Header& header, std::uint32_t task);
 
  private:
+  void count_rows(Origin origin, Roots roots, RowsSize size) {
+    if (roots.size() > 1) [[unlikely]] {
+      continue_run(origin, intern(roots));
+    } else {
+      continue_run(origin, roots.empty() ? 0 : roots.front());
+    }
+    rows_ += size.rows;
+    values_ += size.rows * size.width;
+  }
   void continue_run(Origin origin, std::uint64_t lineage) {
     if (lineage == lineage_ && origin == origin_) return;
     end_run();
@@ -74,9 +97,13 @@ class BatchWriter {
     extra_weight_ += sizeof(Run);
   }
   std::uint64_t intern(Roots roots);
+  void copy(Values values);
+  char* annex_room(std::size_t bytes);
+  void extend_annex_to(const char* end);
 
   Buffer frame_;
-  std::size_t extra_weight_ = 0;  ///< Runs and sets less the heads; it wraps while that is negative.
+  std::size_t extra_weight_ = 0;  ///< Runs, sets and annex less the heads; it wraps while that is negative.
+  bool plain_ = false;
   std::uint64_t lineage_ = 0;
   Origin origin_;
   std::uint32_t rows_ = 0;
@@ -89,6 +116,8 @@ class BatchWriter {
   std::uint64_t seed_ = 0;
   std::vector<Run> runs_;
   std::vector<Root> sets_;
+  Buffer annex_;  ///< It never grows: a new one takes over, and keeps the old one as its own annex.
+  std::size_t annex_bytes_ = 0;
 };
 
 }  // namespace gale::wire

@@ -16,9 +16,8 @@ void Buffer::grow(std::size_t bytes) {
 }
 
 Frame Buffer::release() && {
-  const std::string_view bytes = view();
-  end_ = limit_ = nullptr;
-  return {std::shared_ptr<void>(std::exchange(begin_, nullptr), std::free), bytes};
+  const auto owner = std::make_shared<Buffer>(std::move(*this));
+  return {owner, owner->view(), owner->annex_ != nullptr};
 }
 
 }  // namespace gale::wire

@@ -16,6 +16,7 @@ namespace gale::wire {
 struct Frame {
   std::shared_ptr<const void> owner;
   std::string_view bytes;
+  bool has_annex = false;  ///< The bytes point into more of the owner's memory, so they must stay in the process.
 };
 
 /// Unlike std::string, it hands out uninitialised room and gives its memory away without a copy.
@@ -34,11 +35,12 @@ class Buffer {
   [[nodiscard]] char* data() { return begin_; }
   [[nodiscard]] std::size_t size() const { return end_ - begin_; }
   [[nodiscard]] std::size_t capacity() const { return limit_ - begin_; }
+  [[nodiscard]] std::size_t spare() const { return limit_ - end_; }
   [[nodiscard]] std::string_view view() const { return {begin_, size()}; }
 
   /// Where up to `bytes` may be written. Call `extend_to` with the end of what was.
   char* room(std::size_t bytes) {
-    if (static_cast<std::size_t>(limit_ - end_) < bytes) [[unlikely]]
+    if (spare() < bytes) [[unlikely]]
       grow(bytes);
     return end_;
   }
@@ -65,6 +67,9 @@ class Buffer {
     if (capacity() > keep) *this = Buffer();
   }
 
+  /// Keeps another buffer where it is, for as long as this one's bytes last.
+  void set_annex(Buffer annex) { annex_ = std::make_unique<Buffer>(std::move(annex)); }
+
   Frame release() &&;
 
  private:
@@ -73,11 +78,13 @@ class Buffer {
     std::swap(begin_, other.begin_);
     std::swap(end_, other.end_);
     std::swap(limit_, other.limit_);
+    std::swap(annex_, other.annex_);
   }
 
   char* begin_ = nullptr;
   char* end_ = nullptr;
   char* limit_ = nullptr;
+  std::unique_ptr<Buffer> annex_;
 };
 
 }  // namespace gale::wire

@@ -11,19 +11,23 @@
 
 namespace gale::wire {
 
-/// The exact packed size. Throws Reject past the limits on a tuple's size and nesting.
+/// The size in the shortest msgpack. Throws Reject past the limits on a tuple's size and nesting.
 std::size_t packed_size(Values tuple);
+
+/// Enough room for values that have no list or map, and this many bytes in their strings. A short string
+/// is written as 16 bytes, whatever its length.
+constexpr std::size_t flat_bound(std::size_t values, std::size_t bytes) { return (9 * values) + bytes + 16; }
 
 /// Enough room for the packed tuple, found quickly. Throws like `packed_size`.
 inline std::size_t packed_bound(Values tuple) {
-  std::size_t bound = 0;
+  std::size_t bytes = 0;
   bool nested = false;
   for (const Value& value : tuple) {
-    bound += std::size_t{9} + value.size;
+    bytes += value.size;
     nested |= value.type >= GALE_LIST;
   }
-  // A short string is written as 16 bytes, whatever its length.
-  return 16 + (nested || bound > GALE_MAX_TUPLE_BYTES ? packed_size(tuple) : bound);
+  const std::size_t bound = flat_bound(tuple.size(), bytes);
+  return nested || bound > GALE_MAX_TUPLE_BYTES ? flat_bound(tuple.size(), packed_size(tuple)) : bound;
 }
 
 /// The msgpack array header that `append_list` writes, and that a batch's values follow.

@@ -1,4 +1,4 @@
-// Values to msgpack, with the commonest case inline for the emit path.
+// Values to msgpack, with the commonest cases inline for the emit path.
 #pragma once
 
 #include <cstring>
@@ -23,6 +23,14 @@ inline char* pack(char* out, Values values) {
       std::memcpy(out + 1, words.data(), 8);
       std::memcpy(out + 9, &words[1], 8);
       out += 1 + size;
+    } else if (value.is(GALE_INT)) {
+      // Two sizes in place of five, so that neither end mispredicts on a field's magnitude.
+      const auto bits = static_cast<std::uint64_t>(value.as.integer);
+      const bool is_narrow = std::in_range<std::int32_t>(value.as.integer);
+      const std::uint64_t big_endian = __builtin_bswap64(is_narrow ? bits << 32U : bits);
+      *out = is_narrow ? '\xd2' : '\xd3';
+      std::memcpy(out + 1, &big_endian, sizeof big_endian);
+      out += is_narrow ? 5 : 9;
     } else {
       out = detail::pack_any(out, value);
     }

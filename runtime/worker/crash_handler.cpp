@@ -19,7 +19,7 @@ using Cause = control::CrashNote::Cause;
 int note_descriptor = -1;
 std::atomic<bool> noted = false;
 std::atomic<pthread_t> stuck_thread{};
-thread_local const executor::CallWatch* current_watch = nullptr;
+thread_local const executor::Chain* current_chain = nullptr;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void write_note(const control::CrashNote& note) {
@@ -28,15 +28,18 @@ void write_note(const control::CrashNote& note) {
 
 /// Returns false if this thread is in no plugin call.
 bool blame_current_call(Cause cause) {
-  const auto position =
-      current_watch != nullptr ? current_watch->position() : executor::CallWatch::Position{};
-  if (position.task == nullptr) return false;
-  // The first thread to crash is about to end the process.
-  while (noted.exchange(true)) ::pause();
-  // The task goes first, since reading the tuple may itself crash.
-  write_note({position.task->id, cause, 0, position.kind});
-  write_note({position.task->id, cause, current_watch->row_fingerprint(), position.kind});
-  return true;
+  if (current_chain == nullptr) return false;
+  for (const auto& executor : current_chain->members()) {
+    const auto position = executor->call_watch().position();
+    if (position.task == nullptr) continue;
+    // The first thread to crash is about to end the process.
+    while (noted.exchange(true)) ::pause();
+    // The task goes first, since reading the tuple may itself crash.
+    write_note({position.task->id, cause, 0, position.kind});
+    write_note({position.task->id, cause, executor->call_watch().row_fingerprint(), position.kind});
+    return true;
+  }
+  return false;
 }
 
 void on_fatal_signal(int number) {
@@ -66,17 +69,17 @@ void install_crash_handler(const std::string& note_file) {
       nullptr);
 }
 
-CrashScope::CrashScope(const executor::CallWatch& watch) {
+CrashScope::CrashScope(const executor::Chain& chain) {
   // Left untouched, the stack takes no memory.
   constexpr std::size_t size = std::size_t{128} * 1024;
   stack_.reserve(size);
   const stack_t stack{stack_.data(), 0, size};
   ::sigaltstack(&stack, &previous_stack_);
-  current_watch = &watch;
+  current_chain = &chain;
 }
 
 CrashScope::~CrashScope() {
-  current_watch = nullptr;
+  current_chain = nullptr;
   ::sigaltstack(&previous_stack_, nullptr);
 }
 

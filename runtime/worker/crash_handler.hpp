@@ -8,17 +8,17 @@
 #include <string>
 #include <vector>
 
-#include "executor/call_watch.hpp"
+#include "executor/chain.hpp"
 
 namespace gale::worker {
 
 /// Once, before any executor runs. It covers fatal signals and calls to exit.
 void install_crash_handler(const std::string& note_file);
 
-/// While it lives, a crash on this thread is blamed on the watched call, even a stack overflow.
+/// While it lives, a crash on this thread is blamed on the call that the chain is in, even a stack overflow.
 class CrashScope {
  public:
-  explicit CrashScope(const executor::CallWatch& watch);
+  explicit CrashScope(const executor::Chain& chain);
   CrashScope(const CrashScope&) = delete;
   CrashScope& operator=(const CrashScope&) = delete;
   ~CrashScope();

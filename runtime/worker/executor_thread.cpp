@@ -7,13 +7,13 @@
 
 namespace gale::worker {
 
-ExecutorThread::ExecutorThread(const executor::Services& services, std::uint32_t index,
+ExecutorThread::ExecutorThread(const executor::Services& services, std::uint32_t head,
                                transport::Network& network)
-    : name_(services.layout.task_name(services.layout.executors()[index].first_task)),
+    : name_(services.layout.task_name(services.layout.executors()[head].first_task)),
       inbox_(network, transport::Socket::Type::pull),
       entrance_(network, transport::Socket::Type::push),
-      executor_(executor::make_executor(services, index)) {
-  entrance_.connect(inbox_.bind(fmt::format("inproc://executor-{}", index)));
+      chain_(services, head) {
+  entrance_.connect(inbox_.bind(fmt::format("inproc://executor-{}", head)));
 }
 
 void ExecutorThread::start() {
@@ -22,23 +22,23 @@ void ExecutorThread::start() {
 
 void ExecutorThread::run() {
   ::pthread_setname_np(::pthread_self(), name_.substr(0, 15).c_str());
-  const CrashScope crash_scope(executor_->call_watch());
+  const CrashScope crash_scope(chain_);
   const SteadyClock clock;
   std::vector<pollfd> descriptors;
   std::vector<executor::HostedTask*> watchers;
   while (true) {
-    while (const auto frame = inbox_.receive()) executor_->deliver(*frame);
-    const Time next = executor_->step();
-    if (executor_->is_closed()) return;
+    while (const auto frame = inbox_.receive()) chain_.deliver(*frame);
+    const Time next = chain_.step();
+    if (chain_.is_closed()) return;
 
     descriptors.clear();
     watchers.clear();
-    executor_->list_watches(descriptors, watchers);
+    for (const auto& executor : chain_.members()) executor->list_watches(descriptors, watchers);
     if (watchers.empty() && next <= clock.now()) continue;
     descriptors.push_back(os::readable(inbox_.descriptor()));
     os::wait(descriptors, next);
     for (std::size_t i = 0; i < watchers.size(); ++i) {
-      if (descriptors[i].revents != 0) executor_->note_ready(*watchers[i]);
+      if (descriptors[i].revents != 0) watchers[i]->owner.note_ready(*watchers[i]);
     }
   }
 }

@@ -1,24 +1,23 @@
-// The thread that drives one executor, and the `inproc` inbox that it sleeps on.
+// The thread that drives one chain of executors, and the `inproc` inbox that it sleeps on.
 #pragma once
 
-#include <memory>
 #include <thread>
 
-#include "executor/executor.hpp"
+#include "executor/chain.hpp"
 #include "transport/socket.hpp"
 
 namespace gale::worker {
 
 class ExecutorThread {
  public:
-  ExecutorThread(const executor::Services& services, std::uint32_t index, transport::Network& network);
+  ExecutorThread(const executor::Services& services, std::uint32_t head, transport::Network& network);
 
-  /// The thread runs until the executor has closed, which the destructor waits for.
+  /// The thread runs until the executors have closed, which the destructor waits for.
   void start();
 
   /// Any thread.
   void post(wire::Frame frame) { entrance_.send(std::move(frame)); }
-  [[nodiscard]] executor::Executor& executor() const { return *executor_; }
+  [[nodiscard]] const executor::Chain& chain() const { return chain_; }
   [[nodiscard]] pthread_t handle() { return thread_.native_handle(); }
 
  private:
@@ -27,7 +26,7 @@ class ExecutorThread {
   std::string name_;
   transport::Socket inbox_;
   transport::Socket entrance_;
-  std::unique_ptr<executor::Executor> executor_;
+  executor::Chain chain_;
   std::jthread thread_;
 };
 

@@ -28,7 +28,7 @@ Worker::Worker(const control::Assignment& assignment, transport::Node& node)
     : keeping_(assignment),
       services_{.layout = node.layout(),
                 .clock = clock_,
-                .outlet = node.outlet(),
+                .outlet = &node.outlet(),
                 .keeping = keeping_.get(),
                 .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
                   return plugin::load_component(use.file, use.name, kind);
@@ -41,36 +41,38 @@ Worker::Worker(const control::Assignment& assignment, transport::Node& node)
                     },
                 .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
                                                  assignment.scratch),
-                .seed = os::random_bits()} {
+                .seed = os::random_bits(),
+ .threads_per_core = node.layout().threads() / std::max(std::thread::hardware_concurrency(), 1U)} {
   install_crash_handler(assignment.crash_note);
   for (std::uint32_t index = 0; index < node.layout().executors().size(); ++index) {
-    if (node.layout().executors()[index].worker != assignment.node) continue;
-    posts_.try_emplace(index, services_, index, node.network());
+    const topology::Placement& place = node.layout().executors()[index];
+    if (place.worker != assignment.node || place.head != index) continue;
+    ExecutorThread& thread = threads_.try_emplace(index, services_, index, node.network()).first->second;
+    for (const auto& executor : thread.chain().members())
+      posts_.push_back({*executor, thread, Watchdog(node.layout().plan().timeout)});
   }
 }
 
 void Worker::follow(const std::shared_ptr<const control::Directive>& directive) {
-  for (auto& [index, post] : posts_) {
-    post.thread.executor().follow(directive);
-    if (!started_) post.thread.start();
-  }
-  started_ = true;
+  for (const Post& post : posts_) post.executor.follow(directive);
+  if (std::exchange(started_, true)) return;
+  for (auto& [head, thread] : threads_) thread.start();
 }
 
 Time Worker::step(control::NodeState& state) {
   if (status_changed_.exchange(false)) {
     all_ = executor::Status::of_none();
-    for (const auto& [index, post] : posts_) all_.include(post.thread.executor().status());
+    for (const Post& post : posts_) all_.include(post.executor.status());
     all_.tell(state);
   }
   if (clock_.now() < next_look_) return next_look_;
-  for (auto& [index, post] : posts_) watch(post);
+  for (Post& post : posts_) watch(post);
   next_look_ = clock_.now() + Watchdog::interval;
   return next_look_;
 }
 
 void Worker::watch(Post& post) const {
-  const executor::HostedTask* stuck = post.watchdog.look(post.thread.executor().call_watch());
+  const executor::HostedTask* stuck = post.watchdog.look(post.executor.call_watch());
   if (stuck == nullptr) return;
   // A spout that waits for its source is stuck on no tuple, and killing it could lose what it has read.
   if (!services_.layout.component_of(stuck->id).spout || post.watchdog.call() != control::Call::other) {
@@ -83,8 +85,8 @@ void Worker::watch(Post& post) const {
 
 std::vector<control::ExecutorReport> Worker::figures() const {
   std::vector<control::ExecutorReport> reports;
-  for (const auto& [index, post] : posts_) {
-    reports.push_back(post.thread.executor().figures());
+  for (const Post& post : posts_) {
+    reports.push_back(post.executor.figures());
     reports.back().current_call = post.watchdog.still_for();
   }
   return reports;

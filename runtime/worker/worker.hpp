@@ -20,7 +20,7 @@ class Worker final : public transport::Role {
   ~Worker() override { keeping_.stop(); }
 
   void deliver(std::uint32_t executor, wire::Frame frame) override {
-    posts_.at(executor).thread.post(std::move(frame));
+    threads_.at(services_.layout.executors().at(executor).head).post(std::move(frame));
   }
   void follow(const std::shared_ptr<const control::Directive>& directive) override;
   Time step(control::NodeState& state) override;
@@ -30,10 +30,8 @@ class Worker final : public transport::Role {
 
  private:
   struct Post {
-    Post(const executor::Services& services, std::uint32_t index, transport::Network& network)
-        : thread(services, index, network), watchdog(services.layout.plan().timeout) {}
-
-    ExecutorThread thread;
+    executor::Executor& executor;
+    ExecutorThread& thread;
     Watchdog watchdog;
   };
 
@@ -43,7 +41,8 @@ class Worker final : public transport::Role {
   checkpoint::LocalKeeping keeping_;
   std::atomic<bool> status_changed_ = false;
   executor::Services services_;
-  std::map<std::uint32_t, Post> posts_;
+  std::map<std::uint32_t, ExecutorThread> threads_;  ///< By their head.
+  std::vector<Post> posts_;
   bool started_ = false;
   executor::Status all_;
   Time next_look_;

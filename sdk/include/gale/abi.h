@@ -106,6 +106,23 @@ typedef struct gale_emit {
   uint64_t id;
 } gale_emit;
 
+/* Room in the host for more rows like those of the last emit, so that most emits need no call. Using it is
+ * optional. A row may go there, on the task's thread, if `rows` is below `capacity`, its `kind` is the
+ * tray's, it has no list or map, and those of its strings and bytes that are longer than 16 fit. It is then emitted, and cannot be refused.
+ * Any call to the host may change the tray. */
+typedef struct gale_tray {
+  uint32_t rows; /* raise it last, with a relaxed atomic */
+  uint32_t capacity;
+  uint64_t kind;
+  gale_value* values; /* row r is values[r * width] onwards */
+  uint64_t* tags;     /* for each row: its id if it has GALE_EMIT_ID, else host->row */
+  char* bytes;        /* copy strings and bytes here, and move it past them */
+  char* bytes_end;    /* there is room past it for 16 bytes of each value */
+} gale_tray;
+
+/* For an emit with no anchors or direct task. */
+#define GALE_TRAY_KIND(stream, flags, width) (((uint64_t)(width) << 32U) + ((uint64_t)(stream) << 3U) + (flags))
+
 enum { GALE_HOLD_QUEUED = 1 }; /* the timeout's clock starts only at `touch` */
 
 #define GALE_WHOLE_BATCH UINT32_MAX
@@ -147,6 +164,8 @@ struct gale_host {
   void (*wake_at)(gale_host*, int64_t time);     /* once; the earliest request wins */
   void (*watch)(gale_host*, int fd, int events); /* poll(2) events, level-triggered; 0 stops */
   int64_t (*now)(gale_host*);
+
+  gale_tray tray;
 };
 
 enum { GALE_HANDLES_FAIL = 1 }; /* a spout that resends for itself; otherwise Gale replays */

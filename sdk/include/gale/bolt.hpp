@@ -65,6 +65,7 @@ class BoltInstance {
         event_timers_(stores_.find<EventTimers>()),
         bolt_(construct<T>(Context(host, context.facts(), &stores_))) {
     stores_.end_call();
+    if (!std::is_same_v<decltype(&T::end_batch), decltype(&Bolt::end_batch)>) stores_.expect_whole_undos();
   }
 
   static Description presumptions() {
@@ -188,10 +189,14 @@ class BoltInstance {
   gale_status execute_rows(const gale_batch batch) {
     at_row(0);
     for (std::uint32_t row = 0; row < batch.rows;) {
-      if (!bolt_.ready()) return GALE_WAITING;
-      bolt_.execute(Tuple(host_, batch, row), out_);
-      at_row(++row);
-      if (out_.should_yield()) break;
+      const std::uint32_t end = std::min(batch.rows, row + Store::rows_ahead);
+      stores_.look_ahead(batch, row, end);
+      while (row < end) {
+        if (!bolt_.ready()) return GALE_WAITING;
+        bolt_.execute(Tuple(host_, batch, row), out_);
+        at_row(++row);
+        if (out_.should_yield()) return GALE_OK;
+      }
     }
     return GALE_OK;
   }

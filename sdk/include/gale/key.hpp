@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <gale/detail/deep_copy.hpp>
 #include <gale/detail/short_text.hpp>
 #include <gale/value.hpp>
-#include <new>
 #include <utility>
 
 namespace gale {
@@ -14,7 +14,7 @@ namespace detail {
 /// A key in 16 bytes. One short string or one integer lies within them; any other is viewed.
 class KeyView {
  public:
-  explicit KeyView(Values values) {
+  [[gnu::always_inline]] explicit KeyView(Values values) {
     if (values.size() == 1 && values[0].is(GALE_STRING) && values[0].size <= ShortText::longest) [[likely]] {
       const auto words = ShortText(values[0].text()).words();
       low_ = words[0];
@@ -53,7 +53,6 @@ class KeyView {
 
  protected:
   KeyView() = default;
-  static bool has_bytes(const Value& value) { return value.is(GALE_STRING) || value.is(GALE_BYTES); }
   [[nodiscard]] bool is_viewed() const { return tag() == viewed_tag; }
   [[nodiscard]] Values viewed() const { return {std::bit_cast<const Value*>(low_), size()}; }
   void view(const Value* values) { low_ = std::bit_cast<std::uintptr_t>(values); }
@@ -100,8 +99,10 @@ class Key : public detail::KeyView {
   Key() = default;
   explicit Key(const KeyView& key) : KeyView(key) {
     if (!is_viewed()) return;
-    char* room = static_cast<char*>(::operator new(room_for(viewed())));
-    view(copy(viewed(), room));
+    const std::size_t size = viewed().size_bytes();
+    char* const place = static_cast<char*>(::operator new(size + detail::room_behind(viewed())));
+    char* room = place + size;
+    view(detail::copy_deeply(viewed(), place, room));
   }
   /// Any values will do: it is the smallest copy of a row.
   explicit Key(Values values) : Key(KeyView(values)) {}
@@ -115,29 +116,9 @@ class Key : public detail::KeyView {
     if (is_viewed()) ::operator delete(const_cast<Value*>(viewed().data()));
   }
 
- private:
-  static std::size_t padded(std::size_t size) { return (size + alignof(Value) - 1) & ~(alignof(Value) - 1); }
-
-  static std::size_t room_for(Values values) {
-    std::size_t size = values.size_bytes();
-    for (const Value& value : values) {
-      if (has_bytes(value)) size += padded(value.size);
-      if (value.type >= GALE_LIST) size += room_for(value.items());
-    }
-    return size;
-  }
-
-  /// Copies the values, and then what they view, to `room`, which moves past it all.
-  static const Value* copy(Values values, char*& room) {
-    auto* const copies = reinterpret_cast<Value*>(std::exchange(room, room + values.size_bytes()));
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      Value& value = *new (copies + i) Value(values[i]);
-      if (value.type >= GALE_LIST) value.as.items = copy(value.items(), room);
-      if (!has_bytes(value)) continue;
-      std::ranges::copy(value.bytes(), room);
-      value.as.bytes = std::exchange(room, room + padded(value.size));
-    }
-    return copies;
+  /// Adds its values to a row, where they are valid while this key is.
+  void append_to(std::vector<Value>& row) const {
+    for (std::size_t field = 0; field < size(); ++field) row.push_back((*this)[field]);
   }
 };
 

@@ -38,17 +38,17 @@ class Keyed {
             context, name, "state<" + detail::Codec<T>::name() + ">(\"" + name + "\")")) {}
 
   /// For changing. A new key starts as T{}. The old value is copied, in case the attempt fails.
-  T& operator[](const HasKey auto& of) { return table_->change(detail::key_in(*table_, of)).value; }
+  T& operator[](const HasKey auto& of) { return table_->change(of).value; }
   /// For reading; null if the key has none.
   [[nodiscard]] const T* find(const HasKey auto& of) const {
-    return table_->find(detail::key_in(*table_, of));
+    return table_->find(of);
   }
   /// Adds to a list without copying it.
   template <class Item>
   void append(const HasKey auto& of, Item&& item) {
-    table_->append(detail::key_in(*table_, of), std::forward<Item>(item));
+    table_->append(of, std::forward<Item>(item));
   }
-  void erase(const HasKey auto& of) { table_->erase(detail::key_in(*table_, of)); }
+  void erase(const HasKey auto& of) { table_->erase(of); }
 
   /// The input's key, to keep for later.
   [[nodiscard]] Key key_of(const Tuple& in) const { return Key(table_->key_of(in)); }
@@ -78,16 +78,16 @@ class Slotted {
             context, name, "slotted_state<" + detail::Codec<T>::name() + ">(\"" + name + "\")")) {}
 
   T& at(const HasKey auto& of, std::int64_t slot) {
-    return table_->change(detail::key_in(*table_, of), slot).value;
+    return table_->change(of, slot).value;
   }
   [[nodiscard]] const T* find(const HasKey auto& of, std::int64_t slot) const {
-    return table_->find(detail::key_in(*table_, of), slot);
+    return table_->find(of, slot);
   }
   template <class Item>
   void append(const HasKey auto& of, std::int64_t slot, Item&& item) {
-    table_->append(detail::key_in(*table_, of), std::forward<Item>(item), slot);
+    table_->append(of, std::forward<Item>(item), slot);
   }
-  void erase(const HasKey auto& of, std::int64_t slot) { table_->erase(detail::key_in(*table_, of), slot); }
+  void erase(const HasKey auto& of, std::int64_t slot) { table_->erase(of, slot); }
   [[nodiscard]] Key key_of(const Tuple& in) const { return Key(table_->key_of(in)); }
 
   /// Calls `visit(const Key&, std::int64_t slot, const T&)`.

@@ -60,9 +60,9 @@ bool Cluster::had_stuck_call() const {
 control::Counts Cluster::counts(std::string_view component) const {
   control::Counts total;
   for (const Process& process : processes_) {
-    for (const auto& [index, thread] : process.threads()) {
-      if (around_.layout.component_of(around_.layout.executors()[index].first_task).id != component) continue;
-      for (const control::Counts& task : thread.executor().figures().tasks) total += task;
+    for (const executor::Executor* executor : process.executors()) {
+      if (around_.layout.component_of(around_.layout.executors()[executor->index()].first_task).id != component) continue;
+      for (const control::Counts& task : executor->figures().tasks) total += task;
     }
   }
   return total;

@@ -15,16 +15,19 @@ Process::Process(const Surroundings& around, Network& network, std::uint32_t nod
       switchboard_(around.layout, node, *this),
       services_{.layout = around.layout,
                 .clock = scheduler_,
-                .outlet = switchboard_,
+                .outlet = &switchboard_,
                 .keeping = mount_.keeping(),
                 .find_plugin = around.find_plugin,
                 .status_changed = [this] { step_soon(); },
                 .run_facts = topology::run_facts(around.layout.plan(), "run", "", ""),
-                .seed = scheduler_.random().bits()},
+                .seed = scheduler_.random().bits(),
+ .threads_per_core = around.layout.threads() / 2},
       state_{.endpoints = {.inbox = "launch " + std::to_string(launch)}} {
   for (std::uint32_t index = 0; index < around.layout.executors().size(); ++index) {
-    if (around.layout.executors()[index].worker == node)
-      threads_.try_emplace(index, scheduler_, services_, index);
+    const topology::Placement& place = around.layout.executors()[index];
+    if (place.worker != node || place.head != index) continue;
+    for (const auto& executor : threads_.try_emplace(index, scheduler_, services_, index).first->second.executors())
+      executors_.push_back(executor.get());
   }
   if (!around.layout.is_worker(node)) {
     acker_.emplace(acker::Surroundings{around.layout, scheduler_, switchboard_, mount_.keeping(),
@@ -47,12 +50,12 @@ void Process::arrive(const wire::Frame& frame) {
 void Process::kill() {
   dead_ = true;
   mount_.kill();
-  for (auto& [index, thread] : threads_) thread.executor().close();
+  for (executor::Executor* executor : executors_) executor->close();
 }
 
 void Process::deliver(std::uint32_t executor, wire::Frame frame) {
   if (dead_) return;
-  acker_ ? acker_->deliver(executor, std::move(frame)) : threads_.at(executor).deliver(std::move(frame));
+  acker_ ? acker_->deliver(executor, std::move(frame)) : threads_.at(services_.layout.executors()[executor].head).deliver(std::move(frame));
 }
 
 void Process::push(std::uint32_t node, wire::Frame frame) {
@@ -71,7 +74,7 @@ void Process::follow(const std::shared_ptr<const control::Directive>& directive)
   if (directive->incarnation != directive_->incarnation) switchboard_.reset(directive->incarnation);
   directive_ = directive;
   if (acker_) acker_->follow(directive);
-  for (auto& [index, thread] : threads_) thread.executor().follow(directive);
+  for (executor::Executor* executor : executors_) executor->follow(directive);
   step_soon();
 }
 
@@ -92,7 +95,7 @@ void Process::step_soon() {
 
 bool Process::step_worker() {
   executor::Status all = executor::Status::of_none();
-  for (const auto& [index, thread] : threads_) all.include(thread.executor().status());
+  for (const executor::Executor* executor : executors_) all.include(executor->status());
   all.tell(state_);
   return all.started;
 }

@@ -42,6 +42,7 @@ class Process final : public transport::Carrier {
   void kill();
 
   [[nodiscard]] const std::map<std::uint32_t, Thread>& threads() const { return threads_; }
+  [[nodiscard]] const std::vector<executor::Executor*>& executors() const { return executors_; }
 
  private:
   void deliver(std::uint32_t executor, wire::Frame frame) override;
@@ -64,7 +65,8 @@ class Process final : public transport::Carrier {
   Mount mount_;
   transport::Switchboard switchboard_;
   executor::Services services_;
-  std::map<std::uint32_t, Thread> threads_;
+  std::map<std::uint32_t, Thread> threads_;  ///< By their head.
+  std::vector<executor::Executor*> executors_;
   std::optional<acker::AckerRole> acker_;
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
   control::NodeState state_;

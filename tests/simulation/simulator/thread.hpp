@@ -1,10 +1,10 @@
-// Drives one real executor as worker::ExecutorThread does, with the real watchdog looking on.
+// Drives one real chain of executors as worker::ExecutorThread does, with the real watchdog looking on.
 #pragma once
 
 #include <map>
-#include <memory>
+#include <vector>
 
-#include "executor/executor.hpp"
+#include "executor/chain.hpp"
 #include "simulation/simulator/scheduler.hpp"
 #include "worker/watchdog.hpp"
 
@@ -13,9 +13,9 @@ namespace gale::sim {
 /// It must outlive the scheduler's last event.
 class Thread {
  public:
-  Thread(Scheduler& scheduler, const executor::Services& services, std::uint32_t index);
+  Thread(Scheduler& scheduler, const executor::Services& services, std::uint32_t head);
 
-  [[nodiscard]] executor::Executor& executor() const { return *executor_; }
+  [[nodiscard]] const executor::Chain::Members& executors() const { return chain_.members(); }
   void deliver(wire::Frame frame);
 
   /// Whether the watchdog would have ended the worker.
@@ -27,8 +27,8 @@ class Thread {
   void look(Time from, Time to);
 
   Scheduler& scheduler_;
-  std::unique_ptr<executor::Executor> executor_;
-  worker::Watchdog watchdog_;
+  executor::Chain chain_;
+  std::vector<worker::Watchdog> watchdogs_;
   std::multimap<Time, wire::Frame> inbox_;  ///< By the sender's clock, which may be ahead.
   Time busy_until_;
   Time due_ = never;

@@ -76,7 +76,7 @@ struct CreditLoop {
     for (wire::Frame& frame : std::exchange(data.frames, {})) intake.push(std::move(frame), now);
     const std::optional<wire::Frame> batch = intake.pop();
     if (!batch) return false;
-    now += per_byte * static_cast<std::int64_t>(wire::weight_of(batch->bytes.size()));
+    now += per_byte * static_cast<std::int64_t>(wire::weight_of(batch->bytes));
     intake.finish(*batch, now, 0);
     return true;
   }
@@ -138,7 +138,7 @@ TEST(Intake, GivesWhatCameRoundACycleFirst) {
   for (std::uint32_t weight = 1; weight <= 4; ++weight)
     intake.push(batch_of(weight, 1 - (weight % 2)).release(), Time());
   std::vector<std::size_t> order;
-  while (const auto frame = intake.pop()) order.push_back(wire::weight_of(frame->bytes.size()));
+  while (const auto frame = intake.pop()) order.push_back(wire::weight_of(frame->bytes));
   EXPECT_THAT(order, ElementsAre(2, 4, 1, 3));
 }
 

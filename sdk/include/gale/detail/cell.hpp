@@ -28,7 +28,12 @@ class Cell : public Store {
   [[nodiscard]] const T& get() const { return value_; }
 
   T& change() {
-    if (undo_.empty() || undo_.back().first != row()) undo_.emplace_back(row(), value_);
+    if (undo_.empty() || (undo_.back().first != row() && undoes_whole_calls())) {
+      undo_.emplace_back(row(), value_);
+    } else if (undo_.back().first != row()) {
+      undo_.back().second = value_;
+      undo_.back().first = row();
+    }
     changed_ = true;
     return value_;
   }

@@ -21,9 +21,17 @@ class KeyIndex {
     }
   }
 
+  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[home_of(hash)]); }
+  /// What `find` will most likely give, or any number or `none`. It takes no branch.
+  [[nodiscard]] std::uint32_t guess(std::uint32_t hash) const {
+    const std::size_t home = home_of(hash);
+    return slots_[(home + (slots_[home].hash != hash ? 1 : 0)) & mask_].number;
+  }
+
   void add(std::uint32_t hash, std::uint32_t number) {
     // A small index is kept emptier, since there a collision costs more than the memory does.
-    const std::size_t eighths = slots_.size() < (1U << 20U) ? 3 : 6;
+    std::size_t eighths = slots_.size() < (1U << 20U) ? 3 : 6;
+    if (slots_.size() < (1U << 11U)) eighths = 1;
     if (++count_ > slots_.size() / 8 * eighths && shift_ > 0) grow();
     place({hash, number});
   }

@@ -10,6 +10,22 @@
 
 namespace gale::detail {
 
+/// Memory is mapped by pages, so 16 bytes can be read if they stay in the first one's, as the C
+/// library's string functions do. AddressSanitizer could not tell that from a fault.
+inline bool may_read_past([[maybe_unused]] std::string_view text) {
+#ifdef __SANITIZE_ADDRESS__
+  return false;
+#else
+  return !text.empty() && std::bit_cast<std::uintptr_t>(text.data()) % 4096 <= 4096 - 16;
+#endif
+}
+
+/// Hides the object's end from the optimiser.
+inline const char* unbounded(const char* bytes) {
+  asm("" : "+r"(bytes));
+  return bytes;
+}
+
 /// The text, then zeros, and its size in the last byte.
 class ShortText {
  public:
@@ -18,8 +34,7 @@ class ShortText {
   explicit ShortText(std::string_view text) {
     static_assert(std::endian::native == std::endian::little);
     if (may_read_past(text)) [[likely]] {
-      const char* bytes = text.data();
-      asm("" : "+r"(bytes));  // Hides the object's end from the optimiser.
+      const char* bytes = unbounded(text.data());
       std::memcpy(&low_, bytes, 8);
       std::memcpy(&high_, bytes + 8, 8);
     } else {
@@ -37,15 +52,6 @@ class ShortText {
   bool operator==(const ShortText& other) const { return ((low_ ^ other.low_) | (high_ ^ other.high_)) == 0; }
 
  private:
-  /// Memory is mapped by pages, so 16 bytes can be read if they stay in the first one's, as the C
-  /// library's string functions do. AddressSanitizer could not tell that from a fault.
-  static bool may_read_past([[maybe_unused]] std::string_view text) {
-#ifdef __SANITIZE_ADDRESS__
-    return false;
-#else
-    return !text.empty() && std::bit_cast<std::uintptr_t>(text.data()) % 4096 <= 4096 - 16;
-#endif
-  }
   [[gnu::noinline]] static std::array<std::uint64_t, 2> copy_exactly(std::string_view text) {
     std::array<std::uint64_t, 2> words{};
     if (!text.empty()) std::memcpy(words.data(), text.data(), text.size());

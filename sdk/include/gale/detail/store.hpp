@@ -26,8 +26,15 @@ class Store {
   /// Takes back what this call has done from the row on.
   virtual void undo(std::uint32_t failed_row) = 0;
   virtual void save() = 0;
+  /// These rows, of which there are up to `rows_ahead`, are executed next.
+  virtual void look_ahead(const gale_batch& /*batch*/, std::uint32_t /*first*/, std::uint32_t /*end*/) {}
+  /// Unless this is called, only the row in hand may have to be undone.
+  void expect_whole_undos() { undoes_whole_calls_ = true; }
+
+  static constexpr std::uint32_t rows_ahead = 64;
 
  protected:
+  [[nodiscard]] bool undoes_whole_calls() const { return undoes_whole_calls_; }
   [[nodiscard]] std::uint32_t row() const { return __atomic_load_n(&host_->row, __ATOMIC_RELAXED); }
   [[nodiscard]] Task task() const { return Task(host_); }
 
@@ -60,6 +67,7 @@ class Store {
   gale_host* host_;
   const gale_state_host* calls_;
   std::uint32_t index_;
+  bool undoes_whole_calls_ = false;
   Arena arena_;
 };
 
@@ -97,6 +105,12 @@ class Stores {
     return *found;
   }
 
+  void expect_whole_undos() {
+    for (const auto& [name, store] : all_) store->expect_whole_undos();
+  }
+  void look_ahead(const gale_batch& batch, std::uint32_t first, std::uint32_t end) {
+    for (const auto& [name, store] : all_) store->look_ahead(batch, first, end);
+  }
   void begin_call() {
     for (const auto& [name, store] : all_) store->begin_call();
   }

@@ -40,22 +40,31 @@ class Table : public Store {
   }
 
   /// Valid until the next call.
-  KeyView key_of(const Tuple& in) {
-    if (fields_.size() == 1) [[likely]]
-      return KeyView({&in[fields_.front()], 1});
-    for (std::size_t i = 0; i < fields_.size(); ++i) key_values_[i] = in[fields_[i]];
-    return KeyView(Values(key_values_).first(fields_.size()));
+  [[gnu::always_inline]] KeyView key_of(const Tuple& in) { return key_of(in, key_values_.data()); }
+
+  // Finding many rows' entries together lets their cache misses overlap.
+  void look_ahead(const gale_batch& batch, std::uint32_t first, std::uint32_t end) override {
+    if constexpr (!has_slots) {
+      const bool is_worth_it = std::exchange(was_asked_, false) && count_ >= few_keys;
+      foreseen_count_ = is_worth_it ? end - first : 0;
+      foreseen_from_ = first;
+      if (is_worth_it) foresee(batch);
+    }
   }
 
-  const T* find(const KeyView& key, Slot slot = {}) {
-    const Entry* entry = locate(key, slot);
+  // These take a Tuple or a key.
+
+  template <class Of>
+  const T* find(const Of& of, Slot slot = {}) {
+    const Entry* entry = locate(of, slot);
     return entry != nullptr && is_live(*entry) ? &entry->value : nullptr;
   }
 
-  Entry& change(const KeyView& key, Slot slot = {}) {
-    Entry* entry = locate(key, slot);
+  template <class Of>
+  [[gnu::always_inline]] Entry& change(const Of& of, Slot slot = {}) {
+    Entry* entry = locate(of, slot);
     if (entry == nullptr) [[unlikely]]
-      entry = &add(key, slot);
+      entry = &add(key_of(of), slot);
     note_undo(*entry, false) = entry->value;
     if ((entry->marks | saved) != written_now_) [[unlikely]]
       mark_written(*entry);
@@ -63,11 +72,11 @@ class Table : public Store {
   }
 
   /// Unlike `change`, it takes no copy of the list.
-  template <class Item>
-  void append(const KeyView& key, Item&& item, Slot slot = {}) {
-    Entry* entry = locate(key, slot);
+  template <class Of, class Item>
+  void append(const Of& of, Item&& item, Slot slot = {}) {
+    Entry* entry = locate(of, slot);
     if (entry == nullptr || !is_live(*entry)) {
-      change(key, slot).value.push_back(std::forward<Item>(item));
+      change(of, slot).value.push_back(std::forward<Item>(item));
       return;
     }
     entry->value.push_back(std::forward<Item>(item));
@@ -75,8 +84,9 @@ class Table : public Store {
     mark_written(*entry);
   }
 
-  void erase(const KeyView& key, Slot slot = {}) {
-    Entry* entry = locate(key, slot);
+  template <class Of>
+  void erase(const Of& of, Slot slot = {}) {
+    Entry* entry = locate(of, slot);
     if (entry == nullptr || (entry->marks & live) == 0) return;
     note_undo(*entry, false) = std::move(entry->value);
     remove(*entry);
@@ -107,6 +117,7 @@ class Table : public Store {
   // A checkpoint takes memory for each key that changed, so a table that grows fast does not wait for one.
   void end_call() override {
     next_undo_ = undo_.begin();
+    foreseen_count_ = 0;
     if (count_ - count_at_save_ > std::max(count_at_save_ / 8, 100'000U)) task().hurry_checkpoint();
   }
 
@@ -148,6 +159,7 @@ class Table : public Store {
   static constexpr std::uint32_t flag_bits = 4;
   static constexpr std::uint32_t chunk_size = 1024;
   static constexpr std::size_t ahead = 16;
+  static constexpr std::uint32_t few_keys = 1024;  ///< They stay in the cache.
 
   struct Undo {
     Entry* entry;
@@ -156,6 +168,39 @@ class Table : public Store {
     bool appended;
     T value;
   };
+
+  struct Foreseen {
+    KeyView key{Values()};
+    const Value* row = nullptr;
+    Entry* entry = nullptr;  ///< Probably the key's.
+  };
+
+  static const KeyView& key_of(const KeyView& key) { return key; }
+  /// `room` has a place for each field.
+  [[gnu::always_inline]] KeyView key_of(const Tuple& in, Value* room) const {
+    if (fields_.size() == 1) [[likely]]
+      return KeyView({&in[fields_.front()], 1});
+    for (std::size_t i = 0; i < fields_.size(); ++i) room[i] = in[fields_[i]];
+    return KeyView({room, fields_.size()});
+  }
+
+  [[gnu::flatten]] void foresee(const gale_batch batch) {
+    foreseen_.resize(rows_ahead);
+    foreseen_values_.resize(rows_ahead * fields_.size());
+    const std::span<Foreseen> rows(foreseen_.data(), foreseen_count_);
+    std::array<std::uint32_t, rows_ahead> hashes;
+    for (std::uint32_t i = 0, first = foreseen_from_; i < rows.size(); ++i) {
+      const Tuple in(nullptr, batch, first + i);
+      const KeyView key = key_of(in, foreseen_values_.data() + (i * fields_.size()));
+      rows[i].key = key;
+      rows[i].row = in.values().data();
+      index_.prefetch(hashes[i] = key.hash());
+    }
+    for (std::uint32_t i = 0; i < rows.size(); ++i) {
+      rows[i].entry = &at(std::min(index_.guess(hashes[i]), count_ - 1));
+      __builtin_prefetch(rows[i].entry);
+    }
+  }
 
   static std::uint32_t hash_of(const KeyView& key, Slot slot) {
     if constexpr (has_slots)
@@ -169,13 +214,23 @@ class Table : public Store {
   /// Returns the place for the old value. It has been used before, so a copy seldom needs to allocate.
   T& note_undo(Entry& entry, bool appended) {
     if (next_undo_ == undo_.end()) [[unlikely]]
-      next_undo_ = undo_.emplace(undo_.end());
+      make_room_for_undo();
     Undo& next = *next_undo_++;
     next.entry = &entry;
     next.marks = entry.marks;
     next.row = row();
     next.appended = appended;
     return next.value;
+  }
+
+  /// A log that starts over stays in the cache.
+  [[gnu::noinline]] void make_room_for_undo() {
+    auto needed = undo_.end();
+    while (needed != undo_.begin() && !undoes_whole_calls() && needed[-1].row == row()) --needed;
+    if (undoes_whole_calls() || needed - undo_.begin() < std::max<std::ptrdiff_t>(undo_.end() - needed, 128))
+      next_undo_ = undo_.emplace(undo_.end());
+    else
+      next_undo_ = std::move(needed, undo_.end(), undo_.begin());
   }
 
   void read_clock() {
@@ -185,14 +240,28 @@ class Table : public Store {
     written_now_ = (static_cast<std::uint64_t>(now) << flag_bits) | live | changed | listed | saved;
   }
 
-  std::uint32_t number_of(const KeyView& key, Slot slot) {
+  [[gnu::always_inline]] std::uint32_t number_of(const KeyView& key, Slot slot) {
     return index_.find(hash_of(key, slot), [&](std::uint32_t number) {
       return at(number).key == key && at(number).slot == slot;
     });
   }
-  Entry* locate(const KeyView& key, Slot slot) {
+  [[gnu::always_inline]] Entry* locate(const KeyView& key, Slot slot) {
     const std::uint32_t number = number_of(key, slot);
     return number != KeyIndex::none ? &at(number) : nullptr;
+  }
+  [[gnu::always_inline]] Entry* locate(const Tuple& in, Slot slot) {
+    if constexpr (!has_slots) {
+      was_asked_ = true;
+      const std::uint32_t place = row() - foreseen_from_;
+      if (place < foreseen_count_ && foreseen_[place].row == in.values().data()) {
+        const Foreseen& foreseen = foreseen_[place];
+        // A free entry has the key of the empty string.
+        if (foreseen.entry->key == foreseen.key && foreseen.entry->marks != 0) [[likely]]
+          return foreseen.entry;
+        return locate(foreseen.key, slot);
+      }
+    }
+    return locate(key_of(in), slot);
   }
 
   [[gnu::noinline]] Entry& add(KeyView key, Slot slot) {
@@ -292,6 +361,11 @@ class Table : public Store {
   std::uint64_t written_now_ = live | changed | listed | saved;
   std::vector<Field> fields_;
   std::vector<Value> key_values_;  ///< With room for a slot.
+  std::vector<Foreseen> foreseen_;
+  std::vector<Value> foreseen_values_;
+  std::uint32_t foreseen_from_ = 0;
+  std::uint32_t foreseen_count_ = 0;
+  bool was_asked_ = false;  ///< For an input's key, since the last look ahead.
   std::vector<Entry*> listed_;
   std::vector<std::uint32_t> free_;
   std::uint32_t count_ = 0;

@@ -19,13 +19,20 @@ using gale::detail::ShortText;
 }
 
 namespace detail {
+
+[[gnu::flatten]] inline std::uint64_t hash_bits(std::uint64_t bits, std::uint32_t type, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(&bits, sizeof bits, seed + type);
+}
+
 std::uint64_t hash_any(const Value& value, std::uint64_t seed);
+
 }
 
 /// Pass the result for one field as the `seed` for the next.
 inline std::uint64_t hash_value(const Value& value, std::uint64_t seed = 0) {
   if (value.is(GALE_STRING) && value.size <= ShortText::longest)
     return hash_text(ShortText(value.text()), seed);
+  if (value.is(GALE_INT)) return detail::hash_bits(value.as.integer, GALE_INT, seed);
   return detail::hash_any(value, seed);
 }
 

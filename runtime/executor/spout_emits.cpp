@@ -1,0 +1,147 @@
+#include "executor/spout_executor.hpp"
+
+namespace gale::executor {
+
+using routing::values_of;
+
+void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
+  check_emit();
+  empty_tray();
+  HostedTask& task = *source.task;
+  if (emit.rows == 1) {
+    if (!emit_row(source, emit)) return;
+  } else {
+    gale_emit row = emit;
+    row.rows = 1;
+    for (std::uint32_t i = 0; i < emit.rows; ++i, row.values += row.width, ++row.id) emit_row(source, row);
+  }
+
+  // The emit that uses up the poll's allowance, or the spout's room, must come here to end the poll.
+  const std::size_t left = std::min<std::size_t>(emits_left_, room_of(source));
+  const bool must_yield = left == 0 || outbox().is_blocked();
+  if (must_yield) task.ask_to_yield();
+  std::size_t most = must_yield ? routing::TrayKeeper::most_rows : left - 1;
+  if (is_tracked(emit)) most = source.overflow.empty() ? std::min(most, wire::max_slots - source.trees.count()) : 0;
+  if (emit.rows == 1) offer_tray(task, emit, static_cast<std::uint32_t>(most));
+}
+
+bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
+  try {
+    if (!is_tracked(emit)) {
+      const wire::Root root = untracked_root(source, emit);
+      router().emit(source.task->id, emit, {&root, root != 0 ? 1U : 0U});
+      note_untracked(source, emit);
+      source.task->counters.emitted.add();
+    } else if (source.trees.count() < wire::max_slots && source.overflow.empty()) {
+      track(source, emit);
+    } else {
+      Tree tree;
+      fill(source, tree, emit);
+      tree.copy = source.trees.copies().keep(values_of(emit));
+      source.overflow.push_back(tree);
+    }
+  } catch (const Reject& reject) {
+    refuse(source, (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt, emit, reject.what());
+    return false;
+  }
+  note_emits(source, 1);
+  return true;
+}
+
+[[gnu::flatten]] void SpoutExecutor::emit_tray(HostedTask& task) {
+  Source& source = source_of(task.id);
+  gale_emit row = tray_keeper().pattern();
+  const bool tracked = is_tracked(row);
+  const std::uint32_t rows = task.tray.rows;
+  const bool differ = tracked || (row.flags & GALE_EMIT_ID) != 0;
+  tray_roots_.resize(routing::TrayKeeper::most_rows);
+  stretches_.clear();
+  row.values = task.tray.values;
+  for (std::uint32_t i = 0; i < (differ ? rows : 1); ++i, row.values += row.width) {
+    row.id = task.tray.tags[i];
+    wire::Root& root = tray_roots_[i];
+    if (tracked) {
+      const std::uint32_t slot = source.trees.take_slot();
+      plant(source, source.trees[slot], row);
+      root = source.trees[slot].root = next_attempt(source, slot);
+    } else {
+      root = untracked_root(source, row);
+      note_untracked(source, row);
+    }
+    if (i == 0 || root != tray_roots_[i - 1]) stretches_.emplace_back(0, wire::Roots(&root, root != 0 ? 1 : 0));
+    stretches_.back().end = differ ? i + 1 : rows;
+  }
+  tray_keeper().route(task.tray, task.id, 0, stretches_);
+  note_emits(source, rows);
+}
+
+void SpoutExecutor::note_emits(Source& source, std::uint32_t rows) {
+  emits_left_ -= std::min(emits_left_, rows);
+  source.task->dead_letters_in_a_row = 0;
+  if (plan().ackers == 0) source.task->counters.acked.add(rows);
+}
+
+wire::Root SpoutExecutor::untracked_root(const Source& source, const gale_emit& emit) const {
+  const bool has_place = (emit.flags & GALE_EMIT_ID) != 0 && plugin().locate != nullptr;
+  if (!is_exact() || (!has_place && !has_event_time_)) return 0;
+  return wire::numbered_root(wire::origin_of(source.task->id, source.task->partitions.selected()),
+                             has_place ? source.ids.next_number() : wire::no_number);
+}
+
+void SpoutExecutor::note_untracked(Source& source, const gale_emit& emit) const {
+  if ((emit.flags & GALE_EMIT_ID) == 0) return;
+  if (!is_exact())
+    source.acked.push_back(emit.id);
+  else if (plugin().locate != nullptr || plugin().settled != nullptr)
+    source.ids.add(emit.id);
+}
+
+void SpoutExecutor::track(Source& source, const gale_emit& emit) {
+  const std::uint32_t slot = source.trees.take_slot();
+  try {
+    plant(source, source.trees[slot], emit);
+    launch(source, slot, emit);
+  } catch (...) {
+    source.trees.release(slot);
+    throw;
+  }
+}
+
+void SpoutExecutor::plant(Source& source, Tree& tree, const gale_emit& emit) {
+  fill(source, tree, emit);
+  if (!plugin_resends(tree)) tree.copy = source.trees.copies().keep(values_of(emit));
+}
+
+void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emit) {
+  tree.id = emit.id;
+  tree.has_id = (emit.flags & GALE_EMIT_ID) != 0;
+  tree.stream = emit.stream;
+  tree.direct_task = emit.direct_task;
+  History history{++last_serial_, 0};
+  for (auto& failed : source.failed_ids) {
+    if (failed.empty() || !tree.has_id) continue;
+    if (const auto known = failed.extract(emit.id)) {
+      history = known.mapped();
+      unsent_failures_.erase(history.serial);
+    }
+  }
+  tree.serial = history.serial;
+  tree.failures = history.failures;
+}
+
+wire::Root SpoutExecutor::next_attempt(Source& source, std::uint32_t slot) {
+  Tree& tree = source.trees[slot];
+  if (++tree.generation == 0) tree.generation = 1;
+  tree.sent_at = now();
+  return wire::make_root(source.task->id, slot, tree.generation, tree.failures + 1 >= plan().max_attempts);
+}
+
+void SpoutExecutor::launch(Source& source, std::uint32_t slot, const gale_emit& emit) {
+  const wire::Root root = next_attempt(source, slot);
+  // A tree's init is its rows' edges. With no subscriber it is 0, and complete at once.
+  if (!router().emit(source.task->id, emit, {&root, 1})) outbox().acks().add(root, 0);
+  source.trees[slot].root = root;
+  source.task->counters.emitted.add();
+}
+
+}  // namespace gale::executor

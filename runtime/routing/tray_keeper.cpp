@@ -1,0 +1,70 @@
+#include "routing/tray_keeper.hpp"
+
+#include "routing/router.hpp"
+
+namespace gale::routing {
+namespace {
+
+// Its own room stays in the first-level cache.
+constexpr std::size_t own_values = 512;
+constexpr std::size_t own_bytes = 8192;
+/// Past this, copying a row twice costs more than a call does.
+constexpr std::size_t largest_row = 512;
+
+}  // namespace
+
+void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit, std::uint32_t most) {
+  if (emit.rows != 1 || emit.width == 0 || outbox.uses_escrow()) return;
+  std::size_t size = 0;
+  for (const Value& value : values_of(emit)) {
+    if (value.type >= GALE_LIST) return;
+    size += value.size;
+  }
+  Lane& lane = *route.lanes.front();
+  lender_ = lane.fused && route.lanes.size() == 1 ? &lane : nullptr;
+  if (size > largest_row || (lender_ != nullptr && lane.batch.empty())) return;
+
+  const std::size_t room = route.room - (lender_ != nullptr ? std::min(route.room, lane.batch.weight()) : 0);
+  const std::size_t row_size = size + (emit.width * sizeof(Value));
+  std::size_t rows = std::min<std::size_t>(std::min(most, most_rows), room / row_size);
+  if (lender_ == nullptr) rows = std::min(rows, own_values / emit.width);
+  if (rows < 2) return;
+
+  if (lender_ != nullptr) {
+    lane.batch.lend(tray, rows * emit.width, std::min(room, rows * (2 * size + 16)));
+  } else {
+    values_.resize(own_values);
+    bytes_.resize(own_bytes + (own_values * wire::tray_slack));
+    tray.values = values_.data();
+    tray.bytes = bytes_.data();
+    tray.bytes_end = tray.bytes + std::min(room, own_bytes);
+  }
+  tags_.resize(most_rows);
+  tray.tags = tags_.data();
+  tray.kind = GALE_TRAY_KIND(emit.stream, emit.flags, emit.width);
+  tray.capacity = static_cast<std::uint32_t>(rows);
+  outbox_ = &outbox;
+  route_ = &route;
+  pattern_ = {.size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
+}
+
+void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, std::uint32_t first,
+                       std::span<const Stretch> stretches) {
+  const wire::Origin origin{route_->edge, static_cast<std::uint16_t>(source_task)};
+  if (lender_ == nullptr) {
+    const std::size_t bound = wire::flat_bound(std::size_t{tray.rows} * pattern_.width, tray.bytes - bytes_.data());
+    sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, first, stretches, bound});
+    return;
+  }
+  for (const Stretch& stretch : stretches) {
+    outbox_->add_in_place(*lender_, origin, stretch.roots, {stretch.end - first, pattern_.width}, tray);
+    first = stretch.end;
+  }
+}
+
+void TrayKeeper::close(gale_tray& tray) {
+  if (lender_ != nullptr && tray.rows > 0) outbox_->weigh(*lender_);
+  __atomic_store_n(&tray.rows, 0, __ATOMIC_RELAXED);
+}
+
+}  // namespace gale::routing

@@ -1,0 +1,37 @@
+// The host's side of gale_tray, for one executor: it lends the room, and routes the rows that were put there.
+// For a fused bolt with one task, the room is that task's open batch, so the rows are not copied again.
+#pragma once
+
+#include <gale/abi.h>
+
+#include <vector>
+
+#include "routing/sorting.hpp"
+
+namespace gale::routing {
+
+class TrayKeeper {
+ public:
+  static constexpr std::uint32_t most_rows = 1024;
+
+  /// After `emit` was routed. The tray gets room for up to `most` more rows, but for no more than about
+  /// fill a batch, so credit still bounds what is queued. It may get none.
+  void open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit, std::uint32_t most);
+  /// The emit that the rows are like. It has no values.
+  [[nodiscard]] const gale_emit& pattern() const { return pattern_; }
+  /// Routes the rows from `first` to the end of the stretches. Each row is routed once, in order.
+  void route(const gale_tray& tray, std::uint32_t source_task, std::uint32_t first, std::span<const Stretch> stretches);
+  /// Empties it, after all its rows were routed.
+  void close(gale_tray& tray);
+
+ private:
+  Outbox* outbox_ = nullptr;
+  Route* route_ = nullptr;
+  Lane* lender_ = nullptr;  ///< Null if the room is the one below.
+  gale_emit pattern_{};
+  std::vector<gale_value> values_;
+  std::vector<char> bytes_;
+  std::vector<std::uint64_t> tags_;
+};
+
+}  // namespace gale::routing
