@@ -19,19 +19,13 @@ class Split : public gale::Bolt {
       : text_(c.has("field") ? c.field(c.option<std::string>("field")) : c.first_field()) {}
 
   void execute(const gale::Tuple& in, gale::Output& out) {
-    gale::Value* next = words_.data();
-    const auto emit_words = [&] { out.emit_rows({words_.data(), std::exchange(next, words_.data())}, 1); };
-    gale::split::for_each_word(in.text(text_), [&](std::string_view word) {
-      *next++ = word;
-      if (next == words_.end()) [[unlikely]]
-        emit_words();
+    gale::detail::with_best_instructions([&, text = in.text(text_)](auto vector_size) {
+      gale::split::for_each_word(vector_size, text, [&](std::string_view word) { out.emit(word); });
     });
-    emit_words();
   }
 
  private:
   gale::Field text_;
-  std::array<gale::Value, 128> words_;
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ void BoltExecutor::find_stretches(std::span<const std::uint64_t> tags, std::uint
   stretches_.clear();
   for (std::uint32_t end = first; end < count;) {
     if (own_root_ != 0 || !is_anchored(tray_keeper().pattern(), tags[end])) {
-      stretches_.push_back({count, {&own_root_, own_root_ != 0 ? 1U : 0U}});
+      stretches_.push_back({count, wire::roots_in(own_root_)});
       return;
     }
     const wire::Roots roots = executing_->roots_at(static_cast<std::uint32_t>(tags[end]));

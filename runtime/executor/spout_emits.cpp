@@ -29,7 +29,7 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
   try {
     if (!is_tracked(emit)) {
       const wire::Root root = untracked_root(source, emit);
-      router().emit(source.task->id, emit, {&root, root != 0 ? 1U : 0U});
+      router().emit(source.task->id, emit, wire::roots_in(root));
       note_untracked(source, emit);
       source.task->counters.emitted.add();
     } else if (source.trees.count() < wire::max_slots && source.overflow.empty()) {
@@ -68,7 +68,7 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
       root = untracked_root(source, row);
       note_untracked(source, row);
     }
-    if (i == 0 || root != tray_roots_[i - 1]) stretches_.emplace_back(0, wire::Roots(&root, root != 0 ? 1 : 0));
+    if (i == 0 || root != tray_roots_[i - 1]) stretches_.emplace_back(0, wire::roots_in(root));
     stretches_.back().end = differ ? i + 1 : rows;
   }
   tray_keeper().route(task.tray, task.id, 0, stretches_);

@@ -48,24 +48,26 @@ class Outbox {
   }
 
   /// The arguments after the lane are those of BatchWriter::add.
-  template <class EachTuple>
-  void add(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, EachTuple each_tuple) {
+  template <class EachRun, class EachTuple>
+  void add(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run, EachTuple each_tuple) {
     if (uses_escrow()) [[unlikely]] {
-      add_to_escrow({&lane, origin, roots.empty() ? 0 : roots.front(), size, owner_, attempt_}, each_tuple);
+      add_to_escrow({&lane, origin, 0, size, owner_, attempt_}, each_run, each_tuple);
       return;
     }
     note_attempt(lane);
-    add_to_batch(lane, origin, roots, size, each_tuple);
+    add_to_batch(lane, origin, size, each_run, each_tuple);
   }
-  /// See BatchWriter::lend. Not while it uses escrow; `weigh` the lane after the last.
-  void add_in_place(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, const gale_tray& tray) {
+  /// See BatchWriter::lend. `weigh` the lane after the last.
+  template <class EachRun>
+  void add_in_place(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run, const gale_tray& tray) {
     note_attempt(lane);
-    lane.batch.add_in_place(origin, roots, size, tray);
+    lane.batch.add_in_place(origin, size, each_run, tray);
   }
   void weigh(Lane& lane) {
     if (lane.batch.weight() >= lane.channel->batch_weight()) [[unlikely]]
       attempt_ != 0 ? keep_full(lane) : on_full(lane);
   }
+  /// While it does, rows cannot be added in place, and those of one `add` must have the same roots.
   [[nodiscard]] bool uses_escrow() const { return owner_ != 0 || !escrow_.empty(); }
 
   /// What is added from now on belongs to this row of the running call. Rows only rise.
@@ -129,16 +131,17 @@ class Outbox {
       undo_.push_back({&lane, attempt_, lane.batch.mark()});
   }
 
-  template <class EachTuple>
-  void add_to_batch(Lane& lane, wire::Origin origin, wire::Roots roots, wire::RowsSize size, EachTuple each_tuple) {
+  template <class EachRun, class EachTuple>
+  void add_to_batch(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run, EachTuple each_tuple) {
     if (lane.batch.empty()) [[unlikely]]
       open(lane);
-    lane.batch.add(origin, roots, size, each_tuple);
+    lane.batch.add(origin, size, each_run, each_tuple);
     weigh(lane);
   }
 
-  template <class EachTuple>
-  [[gnu::noinline]] void add_to_escrow(const Escrow::Parcel& parcel, EachTuple each_tuple) {
+  template <class EachRun, class EachTuple>
+  [[gnu::noinline]] void add_to_escrow(Escrow::Parcel parcel, EachRun each_run, EachTuple each_tuple) {
+    each_run([&](wire::Roots roots, std::uint32_t /*rows*/) { parcel.root = roots.empty() ? 0 : roots.front(); });
     escrow_.add(parcel, each_tuple);
     check_amount(escrow_.bytes());
   }

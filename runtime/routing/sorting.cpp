@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <gale/detail/instructions.hpp>
 
 #include "routing/groupings.hpp"
 
@@ -12,15 +13,15 @@ constexpr std::uint32_t group_size = 64;
 
 void add_all(Outbox& outbox, Route& route, const Rows& rows) {
   Lane& lane = *route.lanes.front();
-  std::uint32_t first = rows.first;
-  for (const Stretch& stretch : rows.stretches) {
-    const std::uint32_t count = stretch.end - first;
-    const Values values(rows.values + (std::size_t{std::exchange(first, stretch.end)} * rows.width),
-                        std::size_t{count} * rows.width);
-    outbox.add(lane, rows.origin, stretch.roots, {count, rows.width, rows.bound}, [values](auto put) { put(values); });
-  }
+  const std::uint32_t count = rows.stretches.back().end - rows.first;
+  const Values values(rows.values + (std::size_t{rows.first} * rows.width), std::size_t{count} * rows.width);
+  outbox.add(lane, rows.origin, {count, rows.width, rows.bound}, runs_of(rows.first, rows.stretches),
+             [values](auto put) { put(values); });
   route.note_use(lane);
 }
+
+/// From 1 to 64.
+constexpr std::uint64_t first_bits(std::size_t count) { return ~std::uint64_t{0} >> (group_size - count); }
 
 /// Calls `visit` with the place of each bit.
 template <class Visit>
@@ -28,8 +29,30 @@ void for_each_bit(std::uint64_t bits, Visit visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::uint32_t>(std::countr_zero(bits)));
 }
 
+/// Sets each lane's `picked`, and moves those that have any to the front. Returns how many they are.
+std::size_t mark_picks(const Route& route, std::span<Lane*> picks) {
+  std::size_t distinct = 0;
+  if (route.lanes.size() > 2) {
+    for (std::size_t row = 0; row < picks.size(); ++row) {
+      Lane* lane = picks[distinct] = picks[row];
+      distinct += lane->picked == 0 ? 1 : 0;
+      lane->picked |= std::uint64_t{1} << row;
+    }
+    return distinct;
+  }
+  // With two lanes, each row above would wait for the one before.
+  std::uint64_t first = 0;
+  for (const Lane* lane : picks | std::views::reverse) first = (2 * first) + (lane == route.lanes.front() ? 1 : 0);
+  route.lanes.front()->picked = first;
+  route.lanes.back()->picked = ~first & first_bits(picks.size());
+  for (Lane* lane : route.lanes) {
+    if (lane->picked != 0) picks[distinct++] = lane;
+  }
+  return distinct;
+}
+
 // Doing each step for all of a group's rows before the next lets the processor overlap the rows, and a
-// lane is opened once for all that it gets of a stretch. `stretch` moves on to the one with the last row.
+// lane is opened once for all that it gets. `stretch` moves on to the one with the last row.
 template <class Width>
 void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std::uint32_t first,
                 const Stretch*& stretch) {
@@ -39,12 +62,7 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
 
   std::array<Lane*, group_size> lanes;
   pick(route, tuple, std::span(lanes).first(count));
-  std::size_t distinct = 0;
-  for (std::uint32_t row = 0; row < count; ++row) {
-    Lane* lane = lanes[distinct] = lanes[row];
-    distinct += lane->picked == 0 ? 1 : 0;
-    lane->picked |= std::uint64_t{1} << row;
-  }
+  const std::size_t distinct = mark_picks(route, std::span(lanes).first(count));
 
   std::array<const Stretch*, group_size> stretch_of;
   stretch += stretch->end == first ? 1 : 0;
@@ -53,35 +71,40 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
     stretch_of[row] = stretch += stretch->end == first + row ? 1 : 0;
 
   for (Lane* lane : std::span(lanes).first(distinct)) {
-    std::uint64_t left = std::exchange(lane->picked, 0);
+    const std::uint64_t picked = std::exchange(lane->picked, 0);
     // Among many lanes, room for all the rows in each would be a waste.
     std::size_t bound = distinct > 4 ? 0 : rows.bound;
-    if (distinct > 4) for_each_bit(left, [&](std::uint32_t row) { bound += wire::packed_bound(tuple(row)); });
-    while (left != 0) {
-      const Stretch& next = is_one_stretch ? *stretch : *stretch_of[std::countr_zero(left)];
-      const std::uint64_t picked = left & (~std::uint64_t{0} >> (group_size - std::min(next.end - first, count)));
-      left ^= picked;
-      outbox.add(*lane, rows.origin, next.roots, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
-                 [&](auto put) { for_each_bit(picked, [&](std::uint32_t row) { put(tuple(row)); }); });
-    }
+    if (distinct > 4) for_each_bit(picked, [&](std::uint32_t row) { bound += wire::packed_bound(tuple(row)); });
+    const auto each_run = [&](auto note) {
+      for (std::uint64_t left = picked; left != 0;) {
+        const Stretch& next = is_one_stretch ? *stretch : *stretch_of[std::countr_zero(left)];
+        const std::uint64_t run = left & first_bits(std::min(next.end - first, count));
+        left ^= run;
+        note(next.roots, std::popcount(run));
+      }
+    };
+    outbox.add(*lane, rows.origin, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound}, each_run,
+               [&](auto put) { for_each_bit(picked, [&](std::uint32_t row) { put(tuple(row)); }); });
     route.note_use(*lane);
   }
 }
 
 }  // namespace
 
-[[gnu::flatten]] void sort_rows(Outbox& outbox, Route& route, const Rows& rows) {
-  if (route.lanes.size() == 1) {
-    add_all(outbox, route, rows);
-    return;
-  }
-  const Stretch* stretch = rows.stretches.data();
-  for (std::uint32_t first = rows.first; first < rows.stretches.back().end; first += group_size) {
-    if (rows.width == 1)
-      sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
-    else
-      sort_group(outbox, route, rows, rows.width, first, stretch);
-  }
+void sort_rows(Outbox& outbox, Route& route, const Rows& rows) {
+  gale::detail::with_best_instructions([&](auto /*vector_size*/) {
+    if (route.lanes.size() == 1) {
+      add_all(outbox, route, rows);
+      return;
+    }
+    const Stretch* stretch = rows.stretches.data();
+    for (std::uint32_t first = rows.first; first < rows.stretches.back().end; first += group_size) {
+      if (rows.width == 1)
+        sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
+      else
+        sort_group(outbox, route, rows, rows.width, first, stretch);
+    }
+  });
 }
 
 }  // namespace gale::routing

@@ -13,6 +13,14 @@ struct Stretch {
   wire::Roots roots;
 };
 
+/// The `each_run` of BatchWriter::add for all of them.
+inline auto runs_of(std::uint32_t first, std::span<const Stretch> stretches) {
+  return [first, stretches](auto note) {
+    std::uint32_t start = first;
+    for (const Stretch& stretch : stretches) note(stretch.roots, stretch.end - std::exchange(start, stretch.end));
+  };
+}
+
 /// Rows that are within the limits on a tuple, for a route that gives each to one task.
 struct Rows {
   wire::Origin origin;

@@ -27,7 +27,7 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
   const std::size_t room = route.room - (lender_ != nullptr ? std::min(route.room, lane.batch.weight()) : 0);
   const std::size_t row_size = size + (emit.width * sizeof(Value));
   std::size_t rows = std::min<std::size_t>(std::min(most, most_rows), room / row_size);
-  if (lender_ == nullptr) rows = std::min(rows, own_values / emit.width);
+  rows = std::min(rows, lender_ != nullptr ? 4 * recent_use_ : own_values / emit.width);
   if (rows < 2) return;
 
   if (lender_ != nullptr) {
@@ -56,13 +56,11 @@ void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, std::ui
     sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, first, stretches, bound});
     return;
   }
-  for (const Stretch& stretch : stretches) {
-    outbox_->add_in_place(*lender_, origin, stretch.roots, {stretch.end - first, pattern_.width}, tray);
-    first = stretch.end;
-  }
+  outbox_->add_in_place(*lender_, origin, {stretches.back().end - first, pattern_.width}, runs_of(first, stretches), tray);
 }
 
 void TrayKeeper::close(gale_tray& tray) {
+  recent_use_ = std::max<std::size_t>(tray.rows + 1, recent_use_ - (recent_use_ / 4));
   if (lender_ != nullptr && tray.rows > 0) outbox_->weigh(*lender_);
   __atomic_store_n(&tray.rows, 0, __ATOMIC_RELAXED);
 }

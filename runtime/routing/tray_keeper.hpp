@@ -29,6 +29,7 @@ class TrayKeeper {
   Route* route_ = nullptr;
   Lane* lender_ = nullptr;  ///< Null if the room is the one below.
   gale_emit pattern_{};
+  std::size_t recent_use_ = 1;  ///< In rows. A trickle must not borrow much for each of its batches.
   std::vector<gale_value> values_;
   std::vector<char> bytes_;
   std::vector<std::uint64_t> tags_;

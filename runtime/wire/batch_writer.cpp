@@ -7,6 +7,11 @@ namespace {
 
 constexpr std::size_t largest_guess = std::size_t{256} * 1024;
 
+/// Sizes vary, and growing means copying, so a guess falls slowly.
+std::size_t expected_after(std::size_t guess, std::size_t size) {
+  return std::min(std::max(size + (size / 8), guess - (guess / 8)), largest_guess);
+}
+
 }  // namespace
 
 void BatchWriter::open(std::uint64_t seed, bool plain) {
@@ -26,6 +31,7 @@ void BatchWriter::open(std::uint64_t seed, bool plain) {
 
 void BatchWriter::lend(gale_tray& tray, std::size_t values, std::size_t bytes) {
   tray.values = reinterpret_cast<gale_value*>(frame_.room(values * sizeof(Value)));
+  expected_size_ = std::max(expected_size_, frame_.size() + (values * sizeof(Value)));
   tray.bytes = annex_room(bytes + (values * tray_slack));
   tray.bytes_end = tray.bytes + bytes;
 }
@@ -33,7 +39,7 @@ void BatchWriter::lend(gale_tray& tray, std::size_t values, std::size_t bytes) {
 char* BatchWriter::annex_room(std::size_t bytes) {
   if (annex_.spare() <= bytes) {
     Buffer larger;
-    larger.room(gale::detail::padded(std::max(bytes + 1, annex_bytes_)));
+    larger.room(gale::detail::padded(bytes + 1 + std::max(annex_bytes_, expected_annex_)));
     larger.set_annex(std::move(annex_));
     annex_ = std::move(larger);
   }
@@ -76,14 +82,15 @@ void BatchWriter::truncate(Mark mark) {
 Buffer BatchWriter::seal(const Header& header, std::uint32_t task) {
   end_run();
   const BatchHead head{seed_, task, static_cast<std::uint32_t>(frame_.size() - batch_heads_size),
-                       static_cast<std::uint32_t>(runs_.size()), static_cast<std::uint32_t>(sets_.size()), std::exchange(annex_bytes_, 0)};
+                       static_cast<std::uint32_t>(runs_.size()), static_cast<std::uint32_t>(sets_.size()), annex_bytes_};
   std::memcpy(frame_.data(), &header, sizeof header);
   std::memcpy(frame_.data() + sizeof header, &head, sizeof head);
   plain_ ? frame_.set_annex(std::move(annex_)) : write_list_head(frame_.data() + batch_heads_size, values_);
   frame_.put_all<Run>(runs_);
   frame_.put_all<Root>(sets_);
 
-  expected_size_ = static_cast<std::uint32_t>(std::min(frame_.size() + (frame_.size() / 8), largest_guess));
+  expected_size_ = expected_after(expected_size_, frame_.size());
+  expected_annex_ = expected_after(expected_annex_, std::exchange(annex_bytes_, 0));
   rows_ = values_ = run_start_ = taken_runs_ = taken_rows_ = last_set_ = 0;
   extra_weight_ = 0;
   runs_.clear();

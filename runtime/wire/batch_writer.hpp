@@ -28,10 +28,11 @@ class BatchWriter {
   /// Comes before a batch's first row.
   void open(std::uint64_t seed, bool plain);
 
-  /// Adds rows. `each_tuple(put)` calls `put` with their values, a tuple or several at a time.
-  template <class EachTuple>
-  void add(Origin origin, Roots roots, RowsSize size, EachTuple each_tuple) {
-    count_rows(origin, roots, size);
+  /// Adds rows. `each_run(note)` calls `note(roots, rows)` for them in order, and `each_tuple(put)` calls
+  /// `put` with their values, a tuple or several at a time.
+  template <class EachRun, class EachTuple>
+  void add(Origin origin, RowsSize size, EachRun each_run, EachTuple each_tuple) {
+    count_rows(origin, size, each_run);
     if (plain_) {
       each_tuple([this](Values values) { copy(values); });
       return;
@@ -44,8 +45,9 @@ class BatchWriter {
   /// Points the tray at room for so many values and bytes in a plain batch that is open. The rows that
   /// are put there are then added by `add_in_place`, in order, and by nothing else in between.
   void lend(gale_tray& tray, std::size_t values, std::size_t bytes);
-  void add_in_place(Origin origin, Roots roots, RowsSize size, const gale_tray& tray) {
-    count_rows(origin, roots, size);
+  template <class EachRun>
+  void add_in_place(Origin origin, RowsSize size, EachRun each_run, const gale_tray& tray) {
+    count_rows(origin, size, each_run);
     frame_.extend_to(frame_.room(0) + (std::size_t{size.rows} * size.width * sizeof(Value)));
     extend_annex_to(tray.bytes);
   }
@@ -75,13 +77,16 @@ class BatchWriter {
   Buffer seal(const Header& header, std::uint32_t task);
 
  private:
-  void count_rows(Origin origin, Roots roots, RowsSize size) {
-    if (roots.size() > 1) [[unlikely]] {
-      continue_run(origin, intern(roots));
-    } else {
-      continue_run(origin, roots.empty() ? 0 : roots.front());
-    }
-    rows_ += size.rows;
+  template <class EachRun>
+  void count_rows(Origin origin, RowsSize size, EachRun each_run) {
+    each_run([&](Roots roots, std::uint32_t rows) {
+      if (roots.size() > 1) [[unlikely]] {
+        continue_run(origin, intern(roots));
+      } else {
+        continue_run(origin, roots.empty() ? 0 : roots.front());
+      }
+      rows_ += rows;
+    });
     values_ += size.rows * size.width;
   }
   void continue_run(Origin origin, std::uint64_t lineage) {
@@ -92,7 +97,7 @@ class BatchWriter {
   }
   void end_run() {
     if (rows_ == run_start_) return;
-    runs_.push_back({lineage_, rows_ - run_start_, origin_});
+    runs_.emplace_back(lineage_, rows_ - run_start_, origin_);
     run_start_ = rows_;
     extra_weight_ += sizeof(Run);
   }
@@ -112,7 +117,8 @@ class BatchWriter {
   std::uint32_t taken_runs_ = 0;
   std::uint32_t taken_rows_ = 0;
   std::uint32_t last_set_ = 0;
-  std::uint32_t expected_size_ = 0;
+  std::size_t expected_size_ = 0;
+  std::size_t expected_annex_ = 0;
   std::uint64_t seed_ = 0;
   std::vector<Run> runs_;
   std::vector<Root> sets_;

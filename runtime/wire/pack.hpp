@@ -16,12 +16,10 @@ char* pack_any(char* out, const Value& value);
 /// Writes the values one after the other, into room for `packed_bound(values)`. Returns the end.
 inline char* pack(char* out, Values values) {
   for (const Value& value : values) {
-    if (value.is(GALE_STRING) && value.size <= gale::detail::ShortText::longest) {
+    if (value.is(GALE_STRING) && value.size <= 16 && gale::detail::may_read_past(value.text())) {
       const std::uint32_t size = value.size;
-      const auto words = gale::detail::ShortText(value.text()).words();
+      std::memcpy(out + 1, gale::detail::unbounded(value.as.bytes), 16);
       *out = static_cast<char>(0xa0U | size);  // a fixstr
-      std::memcpy(out + 1, words.data(), 8);
-      std::memcpy(out + 9, &words[1], 8);
       out += 1 + size;
     } else if (value.is(GALE_INT)) {
       // Two sizes in place of five, so that neither end mispredicts on a field's magnitude.

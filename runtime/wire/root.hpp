@@ -43,6 +43,9 @@ constexpr std::uint64_t number_of(Root root, std::uint64_t next) {
 /// The roots that a tuple descends from: distinct, and none if it is not tracked.
 using Roots = std::span<const Root>;
 
+/// Views the one root, or none if it is 0.
+constexpr Roots roots_in(const Root& root) { return {&root, root != 0 ? 1U : 0U}; }
+
 /// A bijection whose outputs look random (the finaliser of SplitMix64).
 constexpr std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9;

@@ -19,17 +19,15 @@ class AdEvents : public gale::Spout {
     Meter::describe(d);
   }
   explicit AdEvents(const gale::Context& c) : meter_(c), events_(views_.size() * Meter::tick_size) {
-    static constexpr std::array ad_types{"banner", "modal", "sponsored-search", "mail", "mobile"};
-    static constexpr std::array event_types{"view", "click", "purchase"};
     std::mt19937_64 random(c.task_index());
     const auto draw = [&] { return static_cast<std::int64_t>(random()); };
     for (std::size_t i = 0; i < events_.size(); ++i) {
-      events_[i] = {draw(), draw(), std::abs(draw() % ads), ad_types[i % ad_types.size()],
-                    event_types[i % event_types.size()]};
+      events_[i] = {draw(), draw(), static_cast<std::int32_t>(random() % ads), static_cast<std::uint8_t>(i % ad_types.size()),
+                    static_cast<std::uint8_t>(i % event_types.size())};
     }
     std::ranges::shuffle(events_, random);
     for (std::size_t i = 0; i < events_.size(); ++i)
-      views_[i / Meter::tick_size] += events_[i].event_type == "view" ? 1 : 0;
+      views_[i / Meter::tick_size] += event_types[events_[i].event_type] == "view" ? 1 : 0;
   }
 
   [[nodiscard]] gale::Data position() const { return meter_.tick(); }
@@ -38,7 +36,7 @@ class AdEvents : public gale::Spout {
     const std::size_t part = meter_.tick() % views_.size();
     const gale::Millis time = meter_.tick() * Meter::tick_size / 1000;
     for (const Event& event : std::span(events_).subspan(part * Meter::tick_size, Meter::tick_size))
-      out.emit(event.user, event.page, event.ad, time, event.ad_type, event.event_type);
+      out.emit(event.user, event.page, event.ad, time, ad_types[event.ad_type], event_types[event.event_type]);
     return meter_.end_tick(Meter::tick_size, views_[part], out);
   }
 
@@ -46,10 +44,13 @@ class AdEvents : public gale::Spout {
   struct Event {
     std::int64_t user;
     std::int64_t page;
-    std::int64_t ad;
-    std::string_view ad_type;
-    std::string_view event_type;
+    std::int32_t ad;
+    std::uint8_t ad_type;
+    std::uint8_t event_type;
   };
+
+  static constexpr std::array<std::string_view, 5> ad_types{"banner", "modal", "sponsored-search", "mail", "mobile"};
+  static constexpr std::array<std::string_view, 3> event_types{"view", "click", "purchase"};
 
   Meter meter_;
   std::array<std::int64_t, 120> views_{};  ///< In each tick's events.

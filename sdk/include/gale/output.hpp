@@ -118,7 +118,7 @@ class Output {
   }
   [[nodiscard]] Id tag() const { return (address_.flags & GALE_EMIT_ID) != 0 ? address_.id : host_->row; }
 
-  void send(const Value* values, std::size_t rows, std::size_t width) const {
+  [[gnu::noinline]] void send(const Value* values, std::size_t rows, std::size_t width) const {
     const gale_emit request{sizeof request,
                             address_.flags,
                             address_.stream,

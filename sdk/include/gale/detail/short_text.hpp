@@ -10,13 +10,13 @@
 
 namespace gale::detail {
 
-/// Memory is mapped by pages, so 16 bytes can be read if they stay in the first one's, as the C
+/// Memory is mapped by pages, so more bytes than a text has can be read if they stay in its first page, as the C
 /// library's string functions do. AddressSanitizer could not tell that from a fault.
-inline bool may_read_past([[maybe_unused]] std::string_view text) {
+inline bool may_read_past([[maybe_unused]] std::string_view text, [[maybe_unused]] std::size_t bytes = 16) {
 #ifdef __SANITIZE_ADDRESS__
   return false;
 #else
-  return !text.empty() && std::bit_cast<std::uintptr_t>(text.data()) % 4096 <= 4096 - 16;
+  return !text.empty() && std::bit_cast<std::uintptr_t>(text.data()) % 4096 <= 4096 - bytes;
 #endif
 }
 

@@ -160,6 +160,7 @@ class Table : public Store {
   static constexpr std::uint32_t chunk_size = 1024;
   static constexpr std::size_t ahead = 16;
   static constexpr std::uint32_t few_keys = 1024;  ///< They stay in the cache.
+  static constexpr std::uint32_t many_keys = 32'768;  ///< Their index leaves it.
 
   struct Undo {
     Entry* entry;
@@ -189,13 +190,23 @@ class Table : public Store {
     foreseen_values_.resize(rows_ahead * fields_.size());
     const std::span<Foreseen> rows(foreseen_.data(), foreseen_count_);
     std::array<std::uint32_t, rows_ahead> hashes;
-    for (std::uint32_t i = 0, first = foreseen_from_; i < rows.size(); ++i) {
-      const Tuple in(nullptr, batch, first + i);
-      const KeyView key = key_of(in, foreseen_values_.data() + (i * fields_.size()));
-      rows[i].key = key;
-      rows[i].row = in.values().data();
-      index_.prefetch(hashes[i] = key.hash());
+    const auto take_keys = [&](auto key_in) {
+      for (std::uint32_t i = 0, first = foreseen_from_; i < rows.size(); ++i) {
+        const Tuple in(nullptr, batch, first + i);
+        const KeyView key = key_in(in, i);
+        rows[i].key = key;
+        rows[i].row = in.values().data();
+        hashes[i] = key.hash();
+      }
+    };
+    if (fields_.size() == 1) {
+      take_keys([place = fields_.front().position_in(batch.input)](const Tuple& in, std::size_t /*i*/) {
+        return KeyView({&in.values()[place], 1});
+      });
+    } else {
+      take_keys([&](const Tuple& in, std::size_t i) { return key_of(in, foreseen_values_.data() + (i * fields_.size())); });
     }
+    for (std::uint32_t i = 0; i < rows.size() && count_ > many_keys; ++i) index_.prefetch(hashes[i]);
     for (std::uint32_t i = 0; i < rows.size(); ++i) {
       rows[i].entry = &at(std::min(index_.guess(hashes[i]), count_ - 1));
       __builtin_prefetch(rows[i].entry);

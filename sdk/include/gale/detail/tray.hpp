@@ -31,14 +31,14 @@ class TrayRow {
     return true;
   }
 
-  void finish(std::uint64_t tag) {
+  [[gnu::always_inline]] void finish(std::uint64_t tag) {
     tray_.tags[row_] = tag;
     tray_.bytes = bytes_;
     __atomic_store_n(&tray_.rows, row_ + 1, __ATOMIC_RELAXED);
   }
 
   /// Finishes it too, unless one cannot go there.
-  bool put_all(Values values, std::uint64_t tag) {
+  [[gnu::always_inline]] bool put_all(Values values, std::uint64_t tag) {
     const Value* next = values.data();
     while (next != values.data() + values.size()) {
       if (!put(*next++)) return false;
