@@ -19,33 +19,62 @@ void Acker::deliver(const wire::Frame& frame) {
   }
 }
 
-inline Acker::Tree* Acker::find(wire::Root root) {
+inline Acker::Tree* Acker::slots_from(wire::Root root, std::uint32_t count) {
   std::vector<Tree>& slots = trees_.at(wire::task_of(root));
-  const std::uint32_t slot = wire::slot_of(root);
-  if (slot >= slots.size()) [[unlikely]]
-    slots.resize(slot + 1);
-  Tree& tree = slots[slot];
-  const std::uint32_t generation = wire::generation_of(root);
-  if (generation == tree.generation) return &tree;
-  // Generations wrap, skipping 0, which marks a slot that this incarnation has not used.
-  if (tree.generation != 0 && static_cast<std::int32_t>(generation - tree.generation) < 0) return nullptr;
-  tree = {0, generation, State::awaiting_init};
-  return &tree;
+  const std::size_t end = std::size_t{wire::slot_of(root)} + count;
+  if (end > slots.size()) [[unlikely]] {
+    if (end > wire::max_slots) throw Error("a range of acks is damaged");
+    slots.resize(end);
+  }
+  return slots.data() + wire::slot_of(root);
 }
 
-void Acker::apply(wire::Reader acks, bool inits) {
+inline bool Acker::claim(Tree& tree, wire::Root root) {
+  const std::uint32_t generation = wire::generation_of(root);
+  if (generation == tree.generation) return true;
+  // Generations wrap, skipping 0, which marks a slot that this incarnation has not used.
+  if (tree.generation != 0 && static_cast<std::int32_t>(generation - tree.generation) < 0) return false;
+  tree = {0, generation, State::awaiting_init};
+  return true;
+}
+
+inline Acker::Tree* Acker::find(wire::Root root) {
+  Tree* tree = slots_from(root, 1);
+  return claim(*tree, root) ? tree : nullptr;
+}
+
+inline void Acker::add(Tree& tree, wire::Ack ack, bool is_init) {
+  if (!claim(tree, ack.root)) return;
+  tree.sum ^= ack.edges;
+  if (is_init && tree.state == State::awaiting_init) {
+    tree.state = State::started;
+    if (!failed_before_init_.empty()) [[unlikely]]
+      fail_if_early(ack.root);
+  }
+  if (tree.sum == 0) reached_zero_.push_back(ack.root);
+}
+
+[[gnu::noinline]] void Acker::fail_if_early(wire::Root root) {
+  if (const auto early = failed_before_init_.extract(root)) fail(root, early.mapped());
+}
+
+inline void Acker::add(const wire::AckRange& range, bool is_init) {
+  Tree* const trees = slots_from(range.first_root, range.rows);
+  std::uint64_t before = wire::boundary_of(range.edge_source, range.first_row);
+  for (std::uint32_t i = 0; i < range.rows; ++i) {
+    const std::uint64_t after = wire::boundary_of(range.edge_source, range.first_row + i + 1);
+    add(trees[i], {range.first_root + i, std::exchange(before, after) ^ after}, is_init);
+  }
+}
+
+[[gnu::flatten]] void Acker::apply(wire::Reader acks, bool inits) {
   while (!acks.rest().empty()) {
-    const auto ack = acks.get<wire::Ack>();
-    Tree* tree = find(ack.root);
-    if (tree == nullptr) continue;
-    tree->sum ^= ack.edges;
-    if (inits && tree->state == State::awaiting_init) {
-      tree->state = State::started;
-      if (!failed_before_init_.empty()) [[unlikely]] {
-        if (const auto early = failed_before_init_.extract(ack.root)) fail(ack.root, early.mapped());
-      }
+    if (wire::Reader(acks).get<wire::Root>() == wire::AckRange().mark) {
+      add(acks.get<wire::AckRange>(), inits);
+    } else {
+      const auto ack = acks.get<wire::Ack>();
+      add(*slots_from(ack.root, 1), ack, inits);
     }
-    if (tree->sum == 0) reached_zero_.push_back(ack.root);
   }
 
   std::uint32_t task = 0;

@@ -36,8 +36,13 @@ class Acker {
     State state = State::judged;
   };
 
-  /// Null if the root is of an earlier generation than its slot.
+  Tree* slots_from(wire::Root root, std::uint32_t count);
+  /// False, and `find` null, if the root is of an earlier generation than its slot.
+  static bool claim(Tree& tree, wire::Root root);
   Tree* find(wire::Root root);
+  void add(Tree& tree, wire::Ack ack, bool is_init);
+  void add(const wire::AckRange& range, bool is_init);
+  void fail_if_early(wire::Root root);
   void apply(wire::Reader acks, bool inits);
   void fail(wire::Root root, std::string_view cause);
   [[nodiscard]] wire::Header header_for(wire::Kind kind, std::uint32_t executor) const;

@@ -9,7 +9,8 @@ void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
   empty_tray();
   const std::uint32_t row = task.current_row();
   const bool anchored_to_row = is_anchored(emit, row);
-  wire::Roots roots = anchored_to_row ? executing_->roots_at(row) : wire::Roots();
+  const wire::Descent descent = anchored_to_row ? executing_->descent_at(row) : wire::Descent();
+  wire::Roots roots = descent.roots();
   if (emit.anchor_count > 0) [[unlikely]]
     roots = with_anchors(roots, emit);
   const bool concerns_held = is_exact() && (emit.anchor_count > 0 || !held_rows_.empty());
@@ -49,7 +50,7 @@ void BoltExecutor::emit_tray(HostedTask& task) {
     if (first == end) continue;
     find_stretches(tags.first(end), first);
     if (undoable_) outbox().attempt(static_cast<std::uint32_t>(tags[first]));
-    tray_keeper().route(task.tray, task.id, first, stretches_);
+    tray_keeper().route(task.tray, task.id, stretches_);
   }
   if (is_anchored(tray_keeper().pattern(), tags.back())) emitted_row_ = static_cast<std::uint32_t>(tags.back());
 }
@@ -57,17 +58,24 @@ void BoltExecutor::emit_tray(HostedTask& task) {
 void BoltExecutor::find_stretches(std::span<const std::uint64_t> tags, std::uint32_t first) {
   const auto count = static_cast<std::uint32_t>(tags.size());
   stretches_.clear();
-  for (std::uint32_t end = first; end < count;) {
-    if (own_root_ != 0 || !is_anchored(tray_keeper().pattern(), tags[end])) {
-      stretches_.push_back({count, wire::roots_in(own_root_)});
+  while (first < count) {
+    if (own_root_ != 0 || !is_anchored(tray_keeper().pattern(), tags[first])) {
+      stretches_.push_back({first, count, {own_root_}});
       return;
     }
-    const wire::Roots roots = executing_->roots_at(static_cast<std::uint32_t>(tags[end]));
-    const std::uint32_t until = std::min(executing_->end_of_roots(), executing_rows_);
-    if (tags.back() < until) end = count - 1;
-    while (++end < count && tags[end] < until) {
+    wire::Descent descent = executing_->descent_at(static_cast<std::uint32_t>(tags[first]));
+    const std::uint32_t until = std::min(executing_->end_of_descent(), executing_rows_);
+    std::uint32_t end = first + 1;
+    if (!descent.ascends) {
+      if (tags.back() < until) end = count;
+      while (end < count && tags[end] < until) ++end;
+    } else {
+      // Each input has its own root, so the stretch has one row for each input, or all for one.
+      descent.ascends = end < count && tags[end] != tags[first];
+      const std::uint64_t step = descent.ascends ? 1 : 0;
+      while (end < count && tags[end] == tags[end - 1] + step && tags[end] < until) ++end;
     }
-    stretches_.emplace_back(end, roots);
+    stretches_.emplace_back(std::exchange(first, end), end, descent);
   }
 }
 

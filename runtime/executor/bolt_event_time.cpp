@@ -23,8 +23,8 @@ void BoltExecutor::note_times(const topology::TimeGauge& gauge, const InputCurso
   auto& times = latest_times_[gauge.bolt];
   std::uint64_t origin = ~std::uint64_t{0};
   Millis* latest = nullptr;
-  cursor.for_each_run(rows, [&](wire::Roots roots, std::uint32_t count) {
-    const std::uint64_t own = roots.size() == 1 ? wire::origin_of(roots.front()) : wire::unknown_origin;
+  cursor.for_each_run(rows, [&](wire::Root root, std::uint32_t count) {
+    const std::uint64_t own = wire::origin_of(root);
     if (std::exchange(origin, own) != own)
       latest = &times.try_emplace(wire::on_scale(own, gauge.scale), before_all_time).first->second;
     const Millis highest = highest_of(time, slice.width, count);

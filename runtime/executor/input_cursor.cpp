@@ -25,7 +25,7 @@ void InputCursor::start(const wire::Batch& batch, std::uint32_t task) {
 void InputCursor::start(const KeptInput& input) {
   batch_ = nullptr;
   kept_ = &input;
-  kept_run_ = {0, 1, input.origin};
+  kept_run_ = {.rows = 1, .origin = input.origin};
   task_ = input.task;
   seed_ = input.seed;
   runs_ = {&kept_run_, 1};
@@ -37,7 +37,7 @@ void InputCursor::start(const KeptInput& input) {
 gale_batch InputCursor::slice(std::uint32_t most) {
   const wire::Run& first = runs_.front();
   std::uint32_t rows = first.rows - done_in_run_;
-  peek_at(&first, 0, rows);
+  peek_at(&first, 0, done_in_run_);
   for (const wire::Run& run : runs_.subspan(1)) {
     if (rows >= most || run.origin != first.origin) break;
     rows += run.rows;
@@ -52,20 +52,20 @@ gale_batch InputCursor::slice(std::uint32_t most) {
 }
 
 void InputCursor::seek(std::uint32_t offset) {
-  if (offset < peek_start_) peek_at(runs_.data(), 0, runs_.front().rows - done_in_run_);
-  while (offset - peek_start_ >= peek_rows_) peek_at(peek_ + 1, peek_start_ + peek_rows_, peek_[1].rows);
+  if (offset < peek_start_) peek_at(runs_.data(), 0, done_in_run_);
+  while (offset - peek_start_ >= peek_rows_) peek_at(peek_ + 1, peek_start_ + peek_rows_, 0);
 }
 
-void InputCursor::peek_at(const wire::Run* run, std::uint32_t start, std::uint32_t rows) {
+void InputCursor::peek_at(const wire::Run* run, std::uint32_t start, std::uint32_t done) {
   peek_ = run;
   peek_start_ = start;
-  peek_rows_ = rows;
-  peek_roots_ = roots_of(*run);
+  peek_rows_ = run->rows - done;
+  peek_descent_ = descent_of(*run).from_row(done);
 }
 
 void InputCursor::keep(std::uint32_t offset, KeptInput& kept) {
-  const wire::Roots roots = roots_at(offset);
-  kept.roots.assign(roots.begin(), roots.end());
+  const wire::Descent descent = descent_at(offset);
+  kept.roots.assign(descent.roots().begin(), descent.roots().end());
   kept.task = task_;
   kept.origin = runs_.front().origin;
   kept.seed = seed_;
@@ -82,7 +82,7 @@ void InputCursor::advance(std::uint32_t rows, routing::AckBatcher* acks) {
   while (rows > 0) {
     const wire::Run& run = runs_.front();
     const std::uint32_t step = std::min(rows, run.rows - done_in_run_);
-    if (acks != nullptr) acks->add(roots_of(run), wire::edges_of(seed_, task_, row_, row_ + step));
+    if (acks != nullptr) acks->add(descent_of(run).from_row(done_in_run_), seed_, task_, row_, row_ + step);
     row_ += step;
     rows -= step;
     done_in_run_ += step;
@@ -90,7 +90,7 @@ void InputCursor::advance(std::uint32_t rows, routing::AckBatcher* acks) {
     done_in_run_ = 0;
     runs_ = runs_.subspan(1);
   }
-  if (!is_done()) peek_at(runs_.data(), 0, runs_.front().rows - done_in_run_);
+  if (!is_done()) peek_at(runs_.data(), 0, done_in_run_);
 }
 
 }  // namespace gale::executor

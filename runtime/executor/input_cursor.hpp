@@ -29,22 +29,22 @@ class InputCursor {
   /// Up to `most` rows from here that have one origin. Offsets below count from its first.
   gale_batch slice(std::uint32_t most);
 
-  /// It is quickest when offsets only rise, as they do within a call.
-  wire::Roots roots_at(std::uint32_t offset) {
+  /// That of the rows from there to `end_of_descent`. It is quickest when offsets only rise, as they do
+  /// within a call.
+  wire::Descent descent_at(std::uint32_t offset) {
     if (offset - peek_start_ >= peek_rows_) [[unlikely]]
       seek(offset);
-    return peek_roots_;
+    return peek_descent_.from_row(offset - peek_start_);
   }
-  /// The offset at which the roots that `roots_at` gave last may change.
-  [[nodiscard]] std::uint32_t end_of_roots() const { return peek_start_ + peek_rows_; }
+  [[nodiscard]] std::uint32_t end_of_descent() const { return peek_start_ + peek_rows_; }
   [[nodiscard]] std::uint32_t edge() const { return runs_.front().origin.edge; }
-  /// Calls `visit(roots, count)` for each stretch of the next rows that has the same roots.
+  /// Calls `visit(root, count)` for each stretch of the next rows that has one origin. See wire::Descent::root.
   template <class Visit>
   void for_each_run(std::uint32_t rows, Visit visit) const {
     std::uint32_t done = done_in_run_;
     for (auto run = runs_.begin(); rows > 0; ++run) {
       const std::uint32_t count = std::min(rows, run->rows - std::exchange(done, 0));
-      visit(roots_of(*run), count);
+      visit(descent_of(*run).root, count);
       rows -= count;
     }
   }
@@ -55,9 +55,9 @@ class InputCursor {
 
  private:
   void seek(std::uint32_t offset);
-  void peek_at(const wire::Run* run, std::uint32_t start, std::uint32_t rows);
-  [[nodiscard]] wire::Roots roots_of(const wire::Run& run) const {
-    return batch_ != nullptr ? batch_->roots(run) : wire::Roots(kept_->roots);
+  void peek_at(const wire::Run* run, std::uint32_t start, std::uint32_t done);
+  [[nodiscard]] wire::Descent descent_of(const wire::Run& run) const {
+    return batch_ != nullptr ? batch_->descent(run) : wire::Descent::of(kept_->roots);
   }
   [[nodiscard]] std::uint32_t width_of(const wire::Run& run) const {
     return static_cast<std::uint32_t>(layout_.stream_of(run.origin.edge).fields.size());
@@ -80,7 +80,7 @@ class InputCursor {
   const wire::Run* peek_ = nullptr;
   std::uint32_t peek_start_ = 0;
   std::uint32_t peek_rows_ = 0;
-  wire::Roots peek_roots_;
+  wire::Descent peek_descent_;
 };
 
 }  // namespace gale::executor

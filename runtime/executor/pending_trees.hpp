@@ -52,6 +52,11 @@ class PendingTrees {
     trees_[slot] = tree;
     return slot;
   }
+  /// Raises the generation, to that of the last tree if it is near, so that the roots of neighbours ascend.
+  void renew(Tree& tree) {
+    if (last_generation_ - tree.generation - 1 >= 1024) last_generation_ = tree.generation + 1;
+    tree.generation = last_generation_ = std::max(last_generation_, 1U);
+  }
   void release(std::uint32_t slot) {
     copies_.drop(std::exchange(trees_[slot].copy, {}));
     trees_[slot].root = 0;
@@ -83,6 +88,7 @@ class PendingTrees {
   std::vector<std::uint64_t> free_;  ///< A bit for each slot.
   std::size_t word_ = 0;
   std::size_t count_ = 0;
+  std::uint32_t last_generation_ = 0;
   ReplayCopies copies_;
 };
 

@@ -2,7 +2,24 @@
 
 namespace gale::executor {
 
+namespace {
+
 using routing::values_of;
+
+void add_to_stretches(std::vector<routing::Stretch>& stretches, std::uint32_t row, wire::Root root) {
+  if (!stretches.empty()) {
+    routing::Stretch& last = stretches.back();
+    const std::uint32_t rows = row - last.first;
+    if (rows == 1) last.descent.ascends = root != last.descent.root;
+    if (last.descent.ascends ? wire::ascends_to(last.descent.root, rows, root) : root == last.descent.root) {
+      ++last.end;
+      return;
+    }
+  }
+  stretches.push_back({row, row + 1, {root}});
+}
+
+}  // namespace
 
 void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
   check_emit();
@@ -29,7 +46,7 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
   try {
     if (!is_tracked(emit)) {
       const wire::Root root = untracked_root(source, emit);
-      router().emit(source.task->id, emit, wire::roots_in(root));
+      router().emit(source.task->id, emit, wire::Descent{root}.roots());
       note_untracked(source, emit);
       source.task->counters.emitted.add();
     } else if (source.trees.count() < wire::max_slots && source.overflow.empty()) {
@@ -54,12 +71,11 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
   const bool tracked = is_tracked(row);
   const std::uint32_t rows = task.tray.rows;
   const bool differ = tracked || (row.flags & GALE_EMIT_ID) != 0;
-  tray_roots_.resize(routing::TrayKeeper::most_rows);
   stretches_.clear();
   row.values = task.tray.values;
   for (std::uint32_t i = 0; i < (differ ? rows : 1); ++i, row.values += row.width) {
     row.id = task.tray.tags[i];
-    wire::Root& root = tray_roots_[i];
+    wire::Root root = 0;
     if (tracked) {
       const std::uint32_t slot = source.trees.take_slot();
       plant(source, source.trees[slot], row);
@@ -68,10 +84,10 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
       root = untracked_root(source, row);
       note_untracked(source, row);
     }
-    if (i == 0 || root != tray_roots_[i - 1]) stretches_.emplace_back(0, wire::roots_in(root));
-    stretches_.back().end = differ ? i + 1 : rows;
+    add_to_stretches(stretches_, i, root);
   }
-  tray_keeper().route(task.tray, task.id, 0, stretches_);
+  stretches_.back().end = rows;
+  tray_keeper().route(task.tray, task.id, stretches_);
   note_emits(source, rows);
 }
 
@@ -131,7 +147,7 @@ void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emit) {
 
 wire::Root SpoutExecutor::next_attempt(Source& source, std::uint32_t slot) {
   Tree& tree = source.trees[slot];
-  if (++tree.generation == 0) tree.generation = 1;
+  source.trees.renew(tree);
   tree.sent_at = now();
   return wire::make_root(source.task->id, slot, tree.generation, tree.failures + 1 >= plan().max_attempts);
 }

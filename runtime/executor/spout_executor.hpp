@@ -129,7 +129,6 @@ class SpoutExecutor final : public Executor {
   const bool has_event_time_ = has_event_time(plan());
   std::vector<Source> sources_;
   std::vector<std::uint64_t> telling_;
-  std::vector<wire::Root> tray_roots_;
   std::vector<routing::Stretch> stretches_;
   std::size_t turn_ = 0;
   std::uint32_t emits_left_ = 0;  ///< In the running poll.

@@ -24,7 +24,7 @@ class AckBatcher {
   /// If not, roots are not trees, and adding for several does nothing.
   [[nodiscard]] bool is_on() const { return is_on_; }
 
-  [[nodiscard]] bool empty() const { return acks_.empty(); }
+  [[nodiscard]] bool empty() const { return acks_.empty() && ranges_.empty(); }
 
   void add(wire::Root root, std::uint64_t edges) {
     // Combining is only a saving, so it is enough to remember where recent roots are.
@@ -40,6 +40,14 @@ class AckBatcher {
     if (!is_on_) return;
     for (const wire::Root root : roots) add(root, edges);
   }
+  /// Adds the edges of a batch's rows from `first` up to `last`, as `task` receives them.
+  void add(const wire::Descent& descent, std::uint64_t seed, std::uint32_t task, std::uint32_t first, std::uint32_t last) {
+    if (!is_on_) return;
+    if (descent.ascends && last - first > 1)
+      ranges_.push_back({0, first, last - first, descent.root, wire::edge_source(seed, task)});
+    else
+      add(descent.roots(), wire::edges_of(seed, task, first, last));
+  }
 
   /// Sends at once.
   void fail(wire::Root root, std::string_view cause);
@@ -53,6 +61,7 @@ class AckBatcher {
   wire::Header header_;
   bool is_on_;
   std::vector<wire::Ack> acks_;
+  std::vector<wire::AckRange> ranges_;
   std::array<std::uint32_t, 2048> places_{};
 };
 

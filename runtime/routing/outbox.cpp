@@ -69,12 +69,8 @@ void Outbox::check_amount(std::size_t waiting) {
 void Outbox::count_edges(Lane& lane) {
   if (!acks_.is_on()) return;
   lane.batch.take_new_runs(
-      [&](wire::Roots roots, std::uint64_t seed, std::uint32_t first, std::uint32_t last) {
-        if (roots.empty()) return;
-        std::uint64_t edges = 0;
-        for (std::uint32_t i = 0; i < lane.tasks; ++i)
-          edges ^= wire::edges_of(seed, lane.first_task + i, first, last);
-        acks_.add(roots, edges);
+      [&](const wire::Descent& descent, std::uint64_t seed, std::uint32_t first, std::uint32_t last) {
+        for (std::uint32_t i = 0; i < lane.tasks; ++i) acks_.add(descent, seed, lane.first_task + i, first, last);
       });
 }
 

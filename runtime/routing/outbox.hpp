@@ -141,7 +141,7 @@ class Outbox {
 
   template <class EachRun, class EachTuple>
   [[gnu::noinline]] void add_to_escrow(Escrow::Parcel parcel, EachRun each_run, EachTuple each_tuple) {
-    each_run([&](wire::Roots roots, std::uint32_t /*rows*/) { parcel.root = roots.empty() ? 0 : roots.front(); });
+    each_run([&](const wire::Descent& descent, std::uint32_t /*rows*/) { parcel.root = descent.roots().empty() ? 0 : descent.roots().front(); });
     escrow_.add(parcel, each_tuple);
     check_amount(escrow_.bytes());
   }

@@ -44,7 +44,7 @@ void Outbox::judge(Escrow::Owner owner, bool stands) {
   escrow_.judge(owner, stands);
   escrow_.release([&](const Escrow::Parcel& parcel, Values values) {
     add_to_batch(*parcel.lane, parcel.origin, parcel.size,
-        [&](auto note) { note(wire::roots_in(parcel.root), parcel.size.rows); }, [values](auto put) { put(values); });
+        [&](auto note) { note(wire::Descent{parcel.root}, parcel.size.rows); }, [values](auto put) { put(values); });
   });
 }
 

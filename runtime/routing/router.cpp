@@ -17,7 +17,7 @@ constexpr std::size_t cycle_budget = std::size_t{64} << 20U;
 
 void add_row(Outbox& outbox, Lane& lane, wire::Origin origin, wire::Roots roots, Values tuple,
              std::size_t bound) {
-  outbox.add(lane, origin, {1, static_cast<std::uint32_t>(tuple.size()), bound}, [roots](auto note) { note(roots, 1); },
+  outbox.add(lane, origin, {1, static_cast<std::uint32_t>(tuple.size()), bound}, [roots](auto note) { note(wire::Descent::of(roots), 1); },
              [tuple](auto put) { put(tuple); });
 }
 
@@ -79,10 +79,10 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
     return true;
   }
   for (std::uint32_t first = 0; first < emit.rows;) {
-    Stretch some{first, roots};
+    Stretch some{first, first, wire::Descent::of(roots)};
     std::size_t bound = 0;
     while (some.end < emit.rows && bound < 8192) bound += wire::packed_bound(values_of(emit, some.end++));
-    sort_rows(outbox_, route, {origin, values_of(emit).data(), emit.width, first, {&some, 1}, bound});
+    sort_rows(outbox_, route, {origin, values_of(emit).data(), emit.width, {&some, 1}, bound});
     first = some.end;
   }
   return emit.rows > 0;

@@ -13,9 +13,9 @@ constexpr std::uint32_t group_size = 64;
 
 void add_all(Outbox& outbox, Route& route, const Rows& rows) {
   Lane& lane = *route.lanes.front();
-  const std::uint32_t count = rows.stretches.back().end - rows.first;
-  const Values values(rows.values + (std::size_t{rows.first} * rows.width), std::size_t{count} * rows.width);
-  outbox.add(lane, rows.origin, {count, rows.width, rows.bound}, runs_of(rows.first, rows.stretches),
+  const std::uint32_t count = rows_in(rows.stretches);
+  const Values values(rows.values + (std::size_t{rows.stretches.front().first} * rows.width), std::size_t{count} * rows.width);
+  outbox.add(lane, rows.origin, {count, rows.width, rows.bound}, runs_of(rows.stretches),
              [values](auto put) { put(values); });
   route.note_use(lane);
 }
@@ -77,10 +77,13 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
     if (distinct > 4) for_each_bit(picked, [&](std::uint32_t row) { bound += wire::packed_bound(tuple(row)); });
     const auto each_run = [&](auto note) {
       for (std::uint64_t left = picked; left != 0;) {
-        const Stretch& next = is_one_stretch ? *stretch : *stretch_of[std::countr_zero(left)];
-        const std::uint64_t run = left & first_bits(std::min(next.end - first, count));
+        const std::uint32_t row = std::countr_zero(left);
+        const Stretch& next = is_one_stretch ? *stretch : *stretch_of[row];
+        std::uint64_t run = left & first_bits(std::min(next.end - first, count));
+        // Roots ascend only among neighbours. Adding the lowest bit clears those.
+        if (next.descent.ascends) run &= ~(run + (std::uint64_t{1} << row));
         left ^= run;
-        note(next.roots, std::popcount(run));
+        note(next.descent.from_row(first + row - next.first), std::popcount(run));
       }
     };
     outbox.add(*lane, rows.origin, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound}, each_run,
@@ -98,7 +101,7 @@ void sort_rows(Outbox& outbox, Route& route, const Rows& rows) {
       return;
     }
     const Stretch* stretch = rows.stretches.data();
-    for (std::uint32_t first = rows.first; first < rows.stretches.back().end; first += group_size) {
+    for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end; first += group_size) {
       if (rows.width == 1)
         sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
       else

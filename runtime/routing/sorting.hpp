@@ -7,17 +7,21 @@
 
 namespace gale::routing {
 
-/// Consecutive rows with the same roots. It begins where the one before it ends.
 struct Stretch {
+  std::uint32_t first = 0;
   std::uint32_t end = 0;
-  wire::Roots roots;
+  wire::Descent descent;
 };
 
+/// Of which there is at least one, and each begins where the one before it ends.
+using Stretches = std::span<const Stretch>;
+
+inline std::uint32_t rows_in(Stretches stretches) { return stretches.back().end - stretches.front().first; }
+
 /// The `each_run` of BatchWriter::add for all of them.
-inline auto runs_of(std::uint32_t first, std::span<const Stretch> stretches) {
-  return [first, stretches](auto note) {
-    std::uint32_t start = first;
-    for (const Stretch& stretch : stretches) note(stretch.roots, stretch.end - std::exchange(start, stretch.end));
+inline auto runs_of(Stretches stretches) {
+  return [stretches](auto note) {
+    for (const Stretch& stretch : stretches) note(stretch.descent, stretch.end - stretch.first);
   };
 }
 
@@ -26,8 +30,7 @@ struct Rows {
   wire::Origin origin;
   const Value* values = nullptr;  ///< From row 0.
   std::uint32_t width = 0;
-  std::uint32_t first = 0;
-  std::span<const Stretch> stretches;
+  Stretches stretches;
   std::size_t bound = 0;  ///< At least the sum of their `packed_bound`.
 };
 

@@ -48,15 +48,14 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
   pattern_ = {.size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
 }
 
-void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, std::uint32_t first,
-                       std::span<const Stretch> stretches) {
+void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches) {
   const wire::Origin origin{route_->edge, static_cast<std::uint16_t>(source_task)};
   if (lender_ == nullptr) {
     const std::size_t bound = wire::flat_bound(std::size_t{tray.rows} * pattern_.width, tray.bytes - bytes_.data());
-    sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, first, stretches, bound});
+    sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
     return;
   }
-  outbox_->add_in_place(*lender_, origin, {stretches.back().end - first, pattern_.width}, runs_of(first, stretches), tray);
+  outbox_->add_in_place(*lender_, origin, {rows_in(stretches), pattern_.width}, runs_of(stretches), tray);
 }
 
 void TrayKeeper::close(gale_tray& tray) {

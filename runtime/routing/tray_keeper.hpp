@@ -19,8 +19,8 @@ class TrayKeeper {
   void open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit, std::uint32_t most);
   /// The emit that the rows are like. It has no values.
   [[nodiscard]] const gale_emit& pattern() const { return pattern_; }
-  /// Routes the rows from `first` to the end of the stretches. Each row is routed once, in order.
-  void route(const gale_tray& tray, std::uint32_t source_task, std::uint32_t first, std::span<const Stretch> stretches);
+  /// Routes some of its rows. Each is routed once, in order.
+  void route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches);
   /// Empties it, after all its rows were routed.
   void close(gale_tray& tray);
 

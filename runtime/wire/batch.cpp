@@ -21,7 +21,7 @@ void Batch::read(const Frame& frame) {
   bool intact = body.rest().empty();
   for (const Run& run : runs_) {
     const bool names_set = run.lineage != 0 && task_of(run.lineage) == 0;
-    intact &= run.rows > 0;
+    intact &= run.rows > 0 && (run.ascends == 0 || task_of(run.lineage) != 0);
     intact &=
         !names_set || (run.lineage <= sets_.size() && sets_[run.lineage - 1] <= sets_.size() - run.lineage);
   }

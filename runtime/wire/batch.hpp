@@ -36,20 +36,22 @@ struct Origin {
   bool operator==(const Origin&) const = default;
 };
 
-/// Consecutive rows with one origin and the same roots.
+/// Consecutive rows with one origin and one Descent.
 struct Run {
   /// A root; or 0 for none; or 1 plus the place of a set, which is its size and then its roots.
   std::uint64_t lineage = 0;
-  std::uint32_t rows = 0;
+  std::uint32_t rows : 31 = 0;
+  std::uint32_t ascends : 1 = 0;
   Origin origin;
 };
 
-/// The view is valid while the run and the sets stay where they are.
-inline Roots roots_of(const Run& run, const std::vector<Root>& sets) {
-  if (task_of(run.lineage) != 0) [[likely]]
-    return {&run.lineage, 1};
-  if (run.lineage == 0) return {};
-  return Roots(sets).subspan(run.lineage, sets[run.lineage - 1]);
+inline constexpr std::uint32_t most_run_rows = (1U << 31U) - 1;
+
+/// It is valid while the sets stay where they are.
+inline Descent descent_of(const Run& run, const std::vector<Root>& sets) {
+  if (task_of(run.lineage) != 0 || run.lineage == 0) [[likely]]
+    return {run.lineage, run.ascends != 0};
+  return {0, false, Roots(sets).subspan(run.lineage, sets[run.lineage - 1])};
 }
 
 /// What a batch frame counts for in credit: the part that grows with its rows.
@@ -67,7 +69,7 @@ class Batch {
   [[nodiscard]] const BatchHead& head() const { return head_; }
   [[nodiscard]] Values values() const { return values_; }
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
-  [[nodiscard]] Roots roots(const Run& run) const { return roots_of(run, sets_); }
+  [[nodiscard]] Descent descent(const Run& run) const { return descent_of(run, sets_); }
 
  private:
   BatchHead head_;

@@ -73,7 +73,7 @@ void BatchWriter::truncate(Mark mark) {
     rows_ -= runs_.back().rows;
     extra_weight_ -= sizeof(Run);
   }
-  runs_.back().rows -= rows_ - mark.rows;
+  runs_.back().rows = (runs_.back().rows - (rows_ - mark.rows)) & most_run_rows;
   rows_ = run_start_ = mark.rows;
   values_ = mark.values;
   frame_.extend_to(frame_.data() + mark.bytes);

@@ -28,7 +28,7 @@ class BatchWriter {
   /// Comes before a batch's first row.
   void open(std::uint64_t seed, bool plain);
 
-  /// Adds rows. `each_run(note)` calls `note(roots, rows)` for them in order, and `each_tuple(put)` calls
+  /// Adds rows. `each_run(note)` calls `note(descent, rows)` for them in order, and `each_tuple(put)` calls
   /// `put` with their values, a tuple or several at a time.
   template <class EachRun, class EachTuple>
   void add(Origin origin, RowsSize size, EachRun each_run, EachTuple each_tuple) {
@@ -52,13 +52,13 @@ class BatchWriter {
     extend_annex_to(tray.bytes);
   }
 
-  /// Calls `visit(roots, seed, first_row, last_row)` for the rows added since the last call.
+  /// Calls `visit(descent, seed, first_row, last_row)` for the rows added since the last call.
   template <class Visit>
   void take_new_runs(Visit visit) {
     end_run();
     for (; taken_runs_ < runs_.size(); ++taken_runs_) {
       const Run& run = runs_[taken_runs_];
-      visit(roots_of(run, sets_), seed_, taken_rows_, taken_rows_ + run.rows);
+      visit(descent_of(run, sets_), seed_, taken_rows_, taken_rows_ + run.rows);
       taken_rows_ += run.rows;
     }
   }
@@ -79,25 +79,30 @@ class BatchWriter {
  private:
   template <class EachRun>
   void count_rows(Origin origin, RowsSize size, EachRun each_run) {
-    each_run([&](Roots roots, std::uint32_t rows) {
-      if (roots.size() > 1) [[unlikely]] {
-        continue_run(origin, intern(roots));
-      } else {
-        continue_run(origin, roots.empty() ? 0 : roots.front());
-      }
+    each_run([&](const Descent& descent, std::uint32_t rows) {
+      continue_run(origin, descent.several.empty() ? descent.root : intern(descent.several), descent.ascends, rows);
       rows_ += rows;
     });
     values_ += size.rows * size.width;
   }
-  void continue_run(Origin origin, std::uint64_t lineage) {
-    if (lineage == lineage_ && origin == origin_) return;
+  void continue_run(Origin origin, std::uint64_t lineage, bool ascends, std::uint32_t rows) {
+    const std::uint32_t before = rows_ - run_start_;
+    ascends &= rows > 1;
+    if (origin == origin_ && before > 0) {
+      if (lineage == lineage_ && !ascends && !ascends_) return;
+      if ((ascends || rows == 1) && (ascends_ || before == 1) && ascends_to(lineage_, before, lineage)) {
+        ascends_ = true;
+        return;
+      }
+    }
     end_run();
     lineage_ = lineage;
     origin_ = origin;
+    ascends_ = ascends;
   }
   void end_run() {
     if (rows_ == run_start_) return;
-    runs_.emplace_back(lineage_, rows_ - run_start_, origin_);
+    runs_.push_back({lineage_, (rows_ - run_start_) & most_run_rows, ascends_, origin_});
     run_start_ = rows_;
     extra_weight_ += sizeof(Run);
   }
@@ -111,6 +116,7 @@ class BatchWriter {
   bool plain_ = false;
   std::uint64_t lineage_ = 0;
   Origin origin_;
+  bool ascends_ = false;
   std::uint32_t rows_ = 0;
   std::uint32_t values_ = 0;
   std::uint32_t run_start_ = 0;

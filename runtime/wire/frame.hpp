@@ -113,6 +113,15 @@ struct Ack {
   std::uint64_t edges = 0;
 };
 
+/// An Ack for each of some rows whose roots ascend. Among a frame's Acks, it is known by its mark.
+struct AckRange {
+  Root mark = 0;
+  std::uint32_t first_row = 0;
+  std::uint32_t rows = 0;
+  Root first_root = 0;
+  std::uint64_t edge_source = 0;
+};
+
 /// A dead letter is a child of the failed input, which the spout acks once it is stored.
 struct Letter {
   Ack ack;

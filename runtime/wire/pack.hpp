@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <gale/detail/deep_copy.hpp>
 #include <gale/detail/short_text.hpp>
 #include <gale/value.hpp>
 
@@ -29,6 +30,10 @@ inline char* pack(char* out, Values values) {
       *out = is_narrow ? '\xd2' : '\xd3';
       std::memcpy(out + 1, &big_endian, sizeof big_endian);
       out += is_narrow ? 5 : 9;
+    } else if (gale::detail::has_bytes(value) && value.size >= 32 && value.size < 256) {
+      out[0] = value.is(GALE_STRING) ? '\xd9' : '\xc4';  // str 8 or bin 8
+      out[1] = static_cast<char>(value.size);
+      out = static_cast<char*>(std::memcpy(out + 2, value.as.bytes, gale::detail::unbounded(std::size_t{value.size}))) + value.size;
     } else {
       out = detail::pack_any(out, value);
     }

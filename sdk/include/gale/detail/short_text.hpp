@@ -20,10 +20,12 @@ inline bool may_read_past([[maybe_unused]] std::string_view text, [[maybe_unused
 #endif
 }
 
-/// Hides the object's end from the optimiser.
-inline const char* unbounded(const char* bytes) {
-  asm("" : "+r"(bytes));
-  return bytes;
+/// Hides from the optimiser where an object ends, or that a size is small: it would copy that much with a
+/// slow string instruction.
+template <class T>
+T unbounded(T word) {
+  asm("" : "+r"(word));
+  return word;
 }
 
 /// The text, then zeros, and its size in the last byte.
