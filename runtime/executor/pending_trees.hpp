@@ -21,7 +21,7 @@ struct Tree {
   std::uint32_t failures = 0;
   std::uint32_t stream = 0;
   std::uint32_t direct_task = 0;
-  ReplayCopies::Handle copy;
+  [[no_unique_address]] ReplayCopies::Handle copy;
   bool has_id = false;
 };
 

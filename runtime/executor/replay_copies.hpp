@@ -1,48 +1,49 @@
-// A spout task's copies of its pending tuples, for replay. They are packed one after another into
-// small chunks, so that keeping one touches only memory that is already in the cache.
+// A spout task's copies of its pending tuples, for replay. They lie one after another in small chunks, which
+// are used again, so that keeping one touches only memory that is already in the cache.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <gale/detail/deep_copy.hpp>
 #include <vector>
 
-#include "wire/codec.hpp"
+#include "wire/buffer.hpp"
 
 namespace gale::executor {
 
 class ReplayCopies {
  public:
   struct Handle {
+    const Value* values = nullptr;  ///< Null if there is no copy. They stay until it is dropped.
     std::uint32_t chunk = 0;
-    std::uint32_t offset = 0;
-    std::uint32_t size = 0;  ///< 0 if there is no copy.
   };
 
   /// The memory that the copies keep in use.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-  /// Throws like wire::append_list.
+  /// The tuple must be within the limits.
   Handle keep(Values tuple) {
-    if (chunks_[current_].bytes.size() >= chunk_size) [[unlikely]]
-      start_chunk();
-    Chunk& chunk = chunks_[current_];
-    const std::size_t offset = chunk.bytes.size();
-    wire::append_list(chunk.bytes, tuple);
-    const std::size_t size = chunk.bytes.size() - offset;
-    bytes_ += size;
-    ++chunk.copies;
-    return {current_, static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)};
+    char* const place = take_room(tuple.size_bytes() + gale::detail::room_behind(tuple), 1);
+    char* room = place + tuple.size_bytes();
+    return {gale::detail::copy_deeply(tuple, place, room), current_};
   }
 
-  /// A msgpack array, valid until the next `keep` or `drop`.
-  [[nodiscard]] std::string_view view(Handle copy) const {
-    return chunks_[copy.chunk].bytes.view().substr(copy.offset, copy.size);
+  /// Keeps many tuples, which view nothing but `viewed`. The handle is the first's, and the others follow it.
+  Handle keep(Values values, std::uint32_t tuples, std::string_view viewed) {
+    char* const place = take_room(values.size_bytes() + gale::detail::padded(viewed.size()), tuples);
+    char* const bytes = place + values.size_bytes();
+    std::memcpy(bytes, viewed.data(), viewed.size());
+    auto* copy = reinterpret_cast<Value*>(place);
+    for (Value value : values) {
+      if (gale::detail::has_bytes(value)) value.as.bytes = bytes + (value.as.bytes - viewed.data());
+      new (copy++) Value(value);
+    }
+    return {reinterpret_cast<const Value*>(place), current_};
   }
 
   void drop(Handle copy) {
-    if (copy.size == 0 || --chunks_[copy.chunk].copies > 0) return;
+    if (copy.values == nullptr || --chunks_[copy.chunk].copies > 0) return;
     bytes_ -= chunks_[copy.chunk].bytes.size();
-    chunks_[copy.chunk].bytes.clear(4 * chunk_size);
+    chunks_[copy.chunk].bytes.clear(8 * chunk_size);
     if (copy.chunk != current_) free_.push_back(copy.chunk);
   }
 
@@ -50,14 +51,24 @@ class ReplayCopies {
   static constexpr std::size_t chunk_size = 4096;
 
   struct Chunk {
-    wire::Buffer bytes;
+    wire::Buffer bytes;  ///< It grows only while it is empty.
     std::uint32_t copies = 0;
   };
+
+  char* take_room(std::size_t size, std::uint32_t copies) {
+    if (chunks_[current_].copies > 0 && chunks_[current_].bytes.spare() < size) start_chunk();
+    Chunk& chunk = chunks_[current_];
+    char* const place = chunk.bytes.room(chunk.copies == 0 ? std::max(size, chunk_size) : 0);
+    chunk.bytes.extend_to(place + size);
+    chunk.copies += copies;
+    bytes_ += size;
+    return place;
+  }
 
   void start_chunk() {
     if (free_.empty()) {
       free_.push_back(static_cast<std::uint32_t>(chunks_.size()));
-      chunks_.emplace_back().bytes.room(chunk_size + (chunk_size / 8));
+      chunks_.emplace_back();
     }
     current_ = free_.back();
     free_.pop_back();

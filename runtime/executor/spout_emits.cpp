@@ -52,6 +52,7 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
     } else if (source.trees.count() < wire::max_slots && source.overflow.empty()) {
       track(source, emit);
     } else {
+      router().check(emit);
       Tree tree;
       fill(source, tree, emit);
       tree.copy = source.trees.copies().keep(values_of(emit));
@@ -65,30 +66,42 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
   return true;
 }
 
-[[gnu::flatten]] void SpoutExecutor::emit_tray(HostedTask& task) {
+void SpoutExecutor::emit_tray(HostedTask& task) {
   Source& source = source_of(task.id);
-  gale_emit row = tray_keeper().pattern();
-  const bool tracked = is_tracked(row);
-  const std::uint32_t rows = task.tray.rows;
-  const bool differ = tracked || (row.flags & GALE_EMIT_ID) != 0;
   stretches_.clear();
-  row.values = task.tray.values;
-  for (std::uint32_t i = 0; i < (differ ? rows : 1); ++i, row.values += row.width) {
-    row.id = task.tray.tags[i];
-    wire::Root root = 0;
-    if (tracked) {
-      const std::uint32_t slot = source.trees.take_slot();
-      plant(source, source.trees[slot], row);
-      root = source.trees[slot].root = next_attempt(source, slot);
-    } else {
-      root = untracked_root(source, row);
-      note_untracked(source, row);
-    }
-    add_to_stretches(stretches_, i, root);
-  }
-  stretches_.back().end = rows;
+  is_tracked(tray_keeper().pattern()) ? track_tray(source) : number_tray(source);
   tray_keeper().route(task.tray, task.id, stretches_);
-  note_emits(source, rows);
+  note_emits(source, task.tray.rows);
+}
+
+[[gnu::flatten]] void SpoutExecutor::number_tray(Source& source) {
+  const gale_tray tray = source.task->tray;
+  gale_emit row = tray_keeper().pattern();
+  // Without ids, the rows are all alike.
+  for (std::uint32_t i = 0; i < ((row.flags & GALE_EMIT_ID) != 0 ? tray.rows : 1); ++i) {
+    row.id = tray.tags[i];
+    add_to_stretches(stretches_, i, untracked_root(source, row));
+    note_untracked(source, row);
+  }
+  stretches_.back().end = tray.rows;
+}
+
+[[gnu::flatten]] void SpoutExecutor::track_tray(Source& source) {
+  const gale_tray tray = source.task->tray;
+  gale_emit row = tray_keeper().pattern();
+  const Values values(static_cast<const Value*>(tray.values), std::size_t{tray.rows} * row.width);
+  ReplayCopies::Handle copy;
+  if (!plugin_resends({.has_id = (row.flags & GALE_EMIT_ID) != 0}))
+    copy = source.trees.copies().keep(values, tray.rows, tray_keeper().bytes_in(tray));
+  for (std::uint32_t i = 0; i < tray.rows; ++i) {
+    row.id = tray.tags[i];
+    const std::uint32_t slot = source.trees.take_slot();
+    Tree& tree = source.trees[slot];
+    fill(source, tree, row);
+    tree.copy = copy;
+    if (copy.values != nullptr) copy.values += row.width;
+    add_to_stretches(stretches_, i, tree.root = next_attempt(source, slot));
+  }
 }
 
 void SpoutExecutor::note_emits(Source& source, std::uint32_t rows) {
@@ -115,17 +128,14 @@ void SpoutExecutor::note_untracked(Source& source, const gale_emit& emit) const 
 void SpoutExecutor::track(Source& source, const gale_emit& emit) {
   const std::uint32_t slot = source.trees.take_slot();
   try {
-    plant(source, source.trees[slot], emit);
+    Tree& tree = source.trees[slot];
+    fill(source, tree, emit);
     launch(source, slot, emit);
+    if (!plugin_resends(tree)) tree.copy = source.trees.copies().keep(values_of(emit));
   } catch (...) {
     source.trees.release(slot);
     throw;
   }
-}
-
-void SpoutExecutor::plant(Source& source, Tree& tree, const gale_emit& emit) {
-  fill(source, tree, emit);
-  if (!plugin_resends(tree)) tree.copy = source.trees.copies().keep(values_of(emit));
 }
 
 void SpoutExecutor::fill(Source& source, Tree& tree, const gale_emit& emit) {

@@ -105,14 +105,14 @@ class SpoutExecutor final : public Executor {
   [[nodiscard]] wire::Root untracked_root(const Source& source, const gale_emit& emit) const;
   void note_untracked(Source& source, const gale_emit& emit) const;
   void track(Source& source, const gale_emit& emit);
-  /// Fills the tree in, with a copy of the tuple if Gale replays it.
-  void plant(Source& source, Tree& tree, const gale_emit& emit);
+  void track_tray(Source& source);
+  void number_tray(Source& source);
   void fill(Source& source, Tree& tree, const gale_emit& emit);
   wire::Root next_attempt(Source& source, std::uint32_t slot);
   void launch(Source& source, std::uint32_t slot, const gale_emit& emit);
   void resend(Source& source, std::uint32_t slot);
   bool launch_overflow(Source& source);
-  void complete(wire::Root root, Time time);
+  void complete(wire::Reader roots);
   void fail(Source& source, Tree& tree, std::string_view cause, bool uses_attempt);
   void accept_letter(wire::Reader body);
   static std::uint64_t identify(const Source& source, Value place, std::uint64_t serial,

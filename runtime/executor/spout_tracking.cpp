@@ -39,13 +39,12 @@ void SpoutExecutor::install_host_calls(HostedTask& task) {
 
 void SpoutExecutor::resend(Source& source, std::uint32_t slot) {
   const Tree& tree = source.trees[slot];
-  const Values tuple = decoder_.decode(source.trees.copies().view(tree.copy));
   const gale_emit emit{.size = sizeof emit,
                        .stream = tree.stream,
                        .direct_task = tree.direct_task,
                        .rows = 1,
-                       .width = static_cast<std::uint32_t>(tuple.size()),
-                       .values = tuple.data()};
+                       .width = static_cast<std::uint32_t>(component().streams[tree.stream].fields.size()),
+                       .values = tree.copy.values};
   try {
     launch(source, slot, emit);
   } catch (const Reject& reject) {
@@ -69,8 +68,7 @@ bool SpoutExecutor::launch_overflow(Source& source) {
 void SpoutExecutor::accept(wire::Kind kind, const wire::Frame& frame) {
   wire::Reader body = wire::body_of(frame);
   if (kind == wire::Kind::completed) {
-    const Time arrived = clock().now();
-    while (!body.rest().empty()) complete(body.get<wire::Root>(), arrived);
+    complete(body);
   } else if (kind == wire::Kind::letter) {
     accept_letter(body);
   } else if (kind == wire::Kind::locate) {
@@ -82,15 +80,19 @@ void SpoutExecutor::accept(wire::Kind kind, const wire::Frame& frame) {
   }
 }
 
-inline void SpoutExecutor::complete(wire::Root root, Time time) {
-  Source& source = source_of(wire::task_of(root));
-  const Tree* tree = source.trees.find(root);
-  if (tree == nullptr) return;
-  if (tree->has_id) source.acked.push_back(tree->id);
-  latency().record(time - tree->sent_at);
-  source.task->counters.acked.add();
-  if (!letter_counts_.empty()) letter_counts_.erase(root);
-  source.trees.release(wire::slot_of(root));
+[[gnu::flatten]] void SpoutExecutor::complete(wire::Reader roots) {
+  const Time arrived = clock().now();
+  while (!roots.rest().empty()) {
+    const auto root = roots.get<wire::Root>();
+    Source& source = source_of(wire::task_of(root));
+    const Tree* tree = source.trees.find(root);
+    if (tree == nullptr) continue;
+    if (tree->has_id) source.acked.push_back(tree->id);
+    latency().record(arrived - tree->sent_at);
+    source.task->counters.acked.add();
+    if (!letter_counts_.empty()) letter_counts_.erase(root);
+    source.trees.release(wire::slot_of(root));
+  }
 }
 
 void SpoutExecutor::fail(Source& source, Tree& tree, std::string_view cause, bool uses_attempt) {

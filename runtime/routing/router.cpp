@@ -57,8 +57,7 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
 }
 
 [[gnu::flatten]] bool Router::emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots) {
-  if (emit.stream >= streams_.size() || streams_[emit.stream].width != emit.width) [[unlikely]]
-    refuse_shape(emit);
+  check_shape(emit);
   Stream& stream = streams_[emit.stream];
   if (!stream.simple || emit.direct_task != 0 || (emit.flags & GALE_EMIT_TARGETS) != 0) [[unlikely]] {
     if ((emit.flags & GALE_EMIT_TARGETS) != 0) targets_.clear();

@@ -30,6 +30,12 @@ class Router {
   /// for one that does not fit its stream or has no room in a cycle; no task gets that tuple.
   bool emit(std::uint32_t source_task, const gale_emit& emit, wire::Roots roots);
 
+  /// Throws like `emit` for one row that does not fit its stream or the limits, and sends nothing.
+  void check(const gale_emit& emit) const {
+    check_shape(emit);
+    wire::packed_bound(values_of(emit));
+  }
+
   /// The one route of a stream that has no other, and gives each tuple to one task. Else null.
   [[nodiscard]] Route* simple_route(std::uint32_t stream) {
     return streams_[stream].simple ? &streams_[stream].routes.front() : nullptr;
@@ -49,6 +55,10 @@ class Router {
                  const Choosers& choosers);
   bool emit_to_many(std::uint32_t source_task, const gale_emit& emit, Values tuple, wire::Roots roots);
   void choose(Route& route, std::uint32_t source_task, std::uint32_t direct_task, Values tuple);
+  void check_shape(const gale_emit& emit) const {
+    if (emit.stream >= streams_.size() || streams_[emit.stream].width != emit.width) [[unlikely]]
+      refuse_shape(emit);
+  }
   [[noreturn]] void refuse_shape(const gale_emit& emit) const;
   [[nodiscard]] const std::string& receiver_of(const Route& route) const;
 

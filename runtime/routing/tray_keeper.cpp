@@ -43,6 +43,7 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
   tray.tags = tags_.data();
   tray.kind = GALE_TRAY_KIND(emit.stream, emit.flags, emit.width);
   tray.capacity = static_cast<std::uint32_t>(rows);
+  first_byte_ = tray.bytes;
   outbox_ = &outbox;
   route_ = &route;
   pattern_ = {.size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
@@ -51,7 +52,7 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
 void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches) {
   const wire::Origin origin{route_->edge, static_cast<std::uint16_t>(source_task)};
   if (lender_ == nullptr) {
-    const std::size_t bound = wire::flat_bound(std::size_t{tray.rows} * pattern_.width, tray.bytes - bytes_.data());
+    const std::size_t bound = wire::flat_bound(std::size_t{tray.rows} * pattern_.width, bytes_in(tray).size());
     sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
     return;
   }

@@ -19,6 +19,8 @@ class TrayKeeper {
   void open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit, std::uint32_t most);
   /// The emit that the rows are like. It has no values.
   [[nodiscard]] const gale_emit& pattern() const { return pattern_; }
+  /// All that its rows view.
+  [[nodiscard]] std::string_view bytes_in(const gale_tray& tray) const { return {first_byte_, tray.bytes}; }
   /// Routes some of its rows. Each is routed once, in order.
   void route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches);
   /// Empties it, after all its rows were routed.
@@ -29,6 +31,7 @@ class TrayKeeper {
   Route* route_ = nullptr;
   Lane* lender_ = nullptr;  ///< Null if the room is the one below.
   gale_emit pattern_{};
+  const char* first_byte_ = nullptr;
   std::size_t recent_use_ = 1;  ///< In rows. A trickle must not borrow much for each of its batches.
   std::vector<gale_value> values_;
   std::vector<char> bytes_;

@@ -14,9 +14,9 @@
 
 namespace gale::transport {
 
-inline constexpr std::size_t full_batch = std::size_t{48} * 1024;
+inline constexpr std::size_t full_batch = std::size_t{96} * 1024;
 /// Views take more room than msgpack does.
-inline constexpr std::size_t full_plain_batch = 4 * full_batch;
+inline constexpr std::size_t full_plain_batch = 2 * full_batch;
 /// A channel starts with room for one batch, since nothing is known of its receiver's pace.
 inline constexpr std::uint32_t first_window = 1;
 

@@ -1,19 +1,11 @@
 #include "wire/batch.hpp"
 
 namespace gale::wire {
-namespace {
-
-constexpr std::size_t most_prefetched = std::size_t{64} << 10U;
-
-}  // namespace
 
 void Batch::read(const Frame& frame) {
   Reader body = body_of(frame);
   head_ = body.get<BatchHead>();
   const std::string_view values = body.take(head_.value_bytes);
-  // Another core wrote it, and decoding would wait for one line after the other.
-  for (std::size_t at = 0; !frame.has_annex && at < std::min(values.size(), most_prefetched); at += 64)
-    __builtin_prefetch(values.data() + at, 0, 2);
   values_ = frame.has_annex ? Values(reinterpret_cast<const Value*>(values.data()), values.size() / sizeof(Value))
                             : decoder_.decode(values);
   body.get_all(head_.runs, runs_);

@@ -20,14 +20,21 @@ void ExecutorThread::start() {
   thread_ = std::jthread([this] { run(); });
 }
 
+// It always ends with the socket empty, so the next frame makes its descriptor readable.
+void ExecutorThread::fetch_mail() {
+  has_mail_ = false;
+  while (const auto frame = inbox_.receive()) chain_.deliver(*frame);
+}
+
 void ExecutorThread::run() {
   ::pthread_setname_np(::pthread_self(), name_.substr(0, 15).c_str());
   const CrashScope crash_scope(chain_);
   const SteadyClock clock;
   std::vector<pollfd> descriptors;
   std::vector<executor::HostedTask*> watchers;
+  fetch_mail();
   while (true) {
-    while (const auto frame = inbox_.receive()) chain_.deliver(*frame);
+    if (has_mail_) fetch_mail();
     const Time next = chain_.step();
     if (chain_.is_closed()) return;
 
@@ -37,6 +44,7 @@ void ExecutorThread::run() {
     if (watchers.empty() && next <= clock.now()) continue;
     descriptors.push_back(os::readable(inbox_.descriptor()));
     os::wait(descriptors, next);
+    if (descriptors.back().revents != 0) fetch_mail();
     for (std::size_t i = 0; i < watchers.size(); ++i) {
       if (descriptors[i].revents != 0) watchers[i]->owner.note_ready(*watchers[i]);
     }
