@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import statistics
 import subprocess
 import sys
 import time
@@ -12,7 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from figures import Figure
+from runs import HERE, gale_command
+
+SECTION = "Checkpoints"
 KEYS = 10_000_000
 FIGURES = re.compile(r"checkpoint \d+: paused ([\d.]+) ms, wrote (\d+) bytes of state, keeps (\d+)")
 
@@ -25,10 +27,8 @@ class Checkpoint:
 
 
 @contextmanager
-def log_of_run(build: Path, topology: str, folder: Path, flags: list[str]) -> Iterator[Iterator[str]]:
+def log_of_run(command: list[str], folder: Path) -> Iterator[Iterator[str]]:
     """Gives the lines that a run logs, and stops it afterwards."""
-    command = [str(build / "bin/gale"), "run", str(HERE / topology), *flags]
-    command += ["--plugins", str(build / "tests/bench/plugins")]
     environment = {**os.environ, "GALE_DEBUG": "1"}
     with subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as run:
         assert run.stderr is not None
@@ -53,25 +53,25 @@ def take_checkpoints(count: int, log: Iterator[str]) -> list[Checkpoint]:
     return [Checkpoint(float(match[1]), int(match[2]), int(match[3])) for match in taken[2:]]
 
 
-def describe(name: str, taken: list[Checkpoint]) -> str:
-    pauses = [checkpoint.pause_ms for checkpoint in taken]
-    sizes = [checkpoint.written / 1e6 for checkpoint in taken]
-    return (f"  {name:<26} {statistics.median(pauses):6.1f} ({max(pauses):.1f})"
-            f"   {statistics.median(sizes):6.2f} ({max(sizes):.2f})   {taken[-1].kept / 1e6:6.1f}")
+def figures_of(name: str, taken: list[Checkpoint]) -> Iterator[Figure]:
+    yield Figure(SECTION, f"{name}: pause", "ms", [checkpoint.pause_ms for checkpoint in taken])
+    yield Figure(SECTION, f"{name}: written", "MB", [checkpoint.written / 1e6 for checkpoint in taken])
+    yield Figure(SECTION, f"{name}: kept", "MB", [taken[-1].kept / 1e6])
 
 
-def report(build: Path, folder: Path) -> None:
-    print("Checkpoints: pause in ms and MB written, as median (most); MB kept")
+def measure(build: Path, folder: Path) -> Iterator[Figure]:
     # The second is long enough for all the unchanged keys to be rewritten once.
     for rate, count in ((KEYS // 1000, 20), (KEYS // 100, 120)):
-        flags = ["--set", f"keys={KEYS}", "--set", f"rate={rate}"]
-        with log_of_run(build, "keys.yaml", folder, [*flags, "--fresh"]) as log:
+        command = gale_command(build, HERE / "keys.yaml", keys=KEYS, rate=rate)
+        with log_of_run([*command, "--fresh"], folder) as log:
             wait_for("loaded", log)
-            print(describe(f"10 M keys, {rate:,} a second", take_checkpoints(count, log)))
+            taken = take_checkpoints(count, log)
+        yield from figures_of(f"10 M keys, {rate:,} changes a second", taken)
     started = time.monotonic()
-    with log_of_run(build, "keys.yaml", folder, flags) as log:
+    with log_of_run(command, folder) as log:
         wait_for("running", log)
         restored = time.monotonic() - started
-    with log_of_run(build, "slow.yaml", folder, ["--fresh"]) as log:
-        print(describe("a bolt of 10 ms a tuple", take_checkpoints(20, log)))
-    print(f"From `gale run` to running again with 10 M keys: {restored:.2f} s")
+    yield Figure(SECTION, "10 M keys: from `gale run` to running again", "s", [restored])
+    with log_of_run([*gale_command(build, HERE / "slow.yaml"), "--fresh"], folder) as log:
+        taken = take_checkpoints(20, log)
+    yield from figures_of("a bolt of 10 ms a tuple", taken)

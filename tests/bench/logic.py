@@ -1,16 +1,17 @@
 """Times `parse`, `map`, `window` and `join` through `gale run`, and a keyed window against bare simdjson."""
 
 import json
-import os
 import random
 import signal
-import statistics
 import subprocess
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from datetime import datetime, timezone
 from pathlib import Path
+
+from figures import Figure
+from runs import expect, seconds_for
+from width_jobs import OUTPUT, Job
 
 SMALL, LARGE = 1_000, 3_000_000
 RUNS = 5
@@ -18,7 +19,7 @@ RUNS = 5
 EVENTS = "path: events.jsonl, format: jsonl, fields: {ts: time, user: string, bytes: int}"
 TYPED = "fields: {ts: time, user: string, page: string, bytes: int, ms: float}"
 TOTALS = "key: user, time: ts, aggregate: {n: count, total: sum(bytes)}"
-FILE_SINK = "plugin: file, options: {path: windows.jsonl}"
+FILE_SINK = f"plugin: file, options: {{path: {OUTPUT}}}"
 
 # By name: the options of the `file` spout, and the plugin with its options.
 CASES = {
@@ -60,95 +61,78 @@ def write_events(folder: Path, count: int) -> int:
     return total
 
 
-def write_topology(folder: Path, case: tuple[str, str, str], sink: str = "plugin: drop") -> None:
+def job_for(case: tuple[str, str, str], records: int, sink: str = "plugin: drop") -> Job:
     source, plugin, options = case
     spouts = ["in", "other"] if plugin == "join" else ["in"]
     # A bolt that parses needs the cores that a spout needs when it parses itself.
     readers = 2 if "format" in source and plugin != "join" else 1
-    reading = f"plugin: file, parallelism: {readers}, options: {{{source}}}"
-    lines = ["name: bench", "spouts:", *(f"- {{id: {name}, {reading}}}" for name in spouts)]
-    lines += [
-        "bolts:",
-        f"- {{id: it, plugin: {plugin}, parallelism: 2, from: {spouts}, options: {{{options}}}}}",
-        f"- {{id: sink, from: it, {sink}}}",
-    ]
-    (folder / "topology.yaml").write_text("\n".join(lines) + "\n")
+    return Job(
+        [f"id: {name}, plugin: file, parallelism: {readers}, options: {{{source}}}" for name in spouts],
+        [
+            f"id: it, plugin: {plugin}, parallelism: 2, from: {spouts}, options: {{{options}}}",
+            f"id: sink, from: it, {sink}",
+        ],
+        {"it.executed": records * len(spouts)},
+    )
 
 
-def gale_command(build: Path) -> list[str]:
-    return [str(build / "bin/gale"), "run", "topology.yaml", "--plugins", str(build / "tests/bench/plugins")]
-
-
-def seconds_for(command: list[str], folder: Path) -> float:
-    started = time.monotonic()
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
-    return time.monotonic() - started
-
-
-def median_of(measure: Callable[[], float], runs: int) -> float:
-    return statistics.median(measure() for _ in range(runs))
-
-
-def report_plugins(build: Path, small: Path, large: Path) -> None:
-    print(f"Through `gale run`: ms for {SMALL:,} records, and millions a second for {LARGE:,}")
+def measure_plugins(build: Path, small: Path, large: Path) -> Iterator[Figure]:
     for name, case in CASES.items():
-        write_topology(small, case)
-        write_topology(large, case)
-        start = median_of(lambda: seconds_for(gale_command(build), small), 3)
-        whole = median_of(lambda: seconds_for(gale_command(build), large), 3)
-        records = LARGE * (2 if case[1] == "join" else 1)
-        print(f"  {name:<22} {start * 1e3:4.0f}   {records / whole / 1e6:5.2f}")
+        job = job_for(case, LARGE)
+        rates = [job.counts["it.executed"] / 1e6 / seconds for seconds in job.times(build, large)]
+        yield Figure(f"Logic plugins, {LARGE:,} records", name, "M records/s", rates)
+    for name, case in CASES.items():
+        times = [seconds * 1e3 for seconds in job_for(case, SMALL).times(build, small)]
+        yield Figure(f"Logic plugins, {SMALL:,} records", name, "ms", times)
 
 
-def report_against_simdjson(build: Path, folder: Path, total: int) -> None:
-    write_topology(folder, CASES["window tumbling"], FILE_SINK)
-    output = folder / "windows.jsonl"
+def measure_against_simdjson(build: Path, folder: Path, total: int) -> Iterator[Figure]:
+    job = job_for(CASES["window tumbling"], LARGE, FILE_SINK)
     loop = [str(build / "tests/bench/simdjson_loop"), "events.jsonl"]
-    times: dict[str, list[float]] = {"gale": [], "plain": [], "tuned": []}
+    ours: list[float] = []
+    loops: dict[str, list[float]] = {"plain": [], "tuned": []}
     for _ in range(RUNS):
-        output.unlink(missing_ok=True)
-        times["gale"].append(seconds_for(gale_command(build), folder))
-        with output.open() as rows:
-            if sum(json.loads(row)["total"] for row in rows) != total:
-                sys.exit("the windows do not add up to the input")
-        for kind in ("plain", "tuned"):
-            times[kind].append(seconds_for([*loop, kind], folder))
-    print("JSON lines to a keyed window and a file, against one thread of simdjson: median of seconds")
-    print(f"  Gale                   {statistics.median(times['gale']):.3f}")
-    for kind in ("plain", "tuned"):
-        share = statistics.median(bare / ours for bare, ours in zip(times[kind], times["gale"]))
-        seconds = statistics.median(times[kind])
-        print(f"  {kind + ' loop':<22} {seconds:.3f}   Gale has {share:.2f} of its speed")
+        ours.append(job.time(build, folder))
+        with (folder / OUTPUT).open() as rows:
+            expect("the sum of the windows", sum(json.loads(row)["total"] for row in rows), total)
+        for kind, times in loops.items():
+            times.append(seconds_for([*loop, kind], folder))
+    section = "JSON lines to a keyed window and a file, against one thread of simdjson"
+    yield Figure(section, "Gale", "s", ours)
+    for kind, times in loops.items():
+        yield Figure(section, f"{kind} loop", "s", times)
+        shares = [bare / whole for bare, whole in zip(times, ours)]
+        yield Figure(section, f"Gale's share of the {kind} loop's speed", "", shares)
 
 
 def peak_mib_following(build: Path, folder: Path, copies: int) -> float:
     """Of the worker, once it has emitted the window that a last, later record closes."""
-    followed, output = folder / "followed.jsonl", folder / "windows.jsonl"
+    followed, output = folder / "followed.jsonl", folder / OUTPUT
     events = (folder / "events.jsonl").read_text()
     with followed.open("w") as stream:
         # Another first digit makes each copy later than the one before.
         stream.writelines(events.replace('"ts":1', f'"ts":{copy}') for copy in range(1, copies + 1))
         stream.writelines(f'{{"ts":{(copies + later) * 10**12},"user":"last"}}\n' for later in (1, 2))
     source = EVENTS.replace("events", "followed") + ", follow: true"
-    write_topology(folder, (source, *CASES["window tumbling"][1:]), FILE_SINK)
+    job = job_for((source, *CASES["window tumbling"][1:]), copies * LARGE, FILE_SINK)
+    command = job.prepare(build, folder)
     output.write_text("")
-    with subprocess.Popen([*gale_command(build), "--fresh"], cwd=folder, stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as run:
         while run.poll() is None and b'"last"' not in output.read_bytes():
             time.sleep(0.5)
         children = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
         statuses = [Path(f"/proc/{child}/status").read_text() for child in children]
-        os.kill(run.pid, signal.SIGINT)
+        run.send_signal(signal.SIGINT)
     return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
 
 
-def report(build: Path, folder: Path) -> None:
+def measure(build: Path, folder: Path) -> Iterator[Figure]:
     small, large = folder / "small", folder / "large"
     write_events(small, SMALL)
     total = write_events(large, LARGE)
-    report_plugins(build, small, large)
-    report_against_simdjson(build, large, total)
-    print("The worker's peak memory in MiB, following a file into that window")
+    yield from measure_plugins(build, small, large)
+    yield from measure_against_simdjson(build, large, total)
+    section = "The worker's peak memory, following a file into that window"
     for copies in (1, 3, 10):
-        print(f"  {copies * LARGE:>10,} records     {peak_mib_following(build, large, copies):.0f}")
+        peak = peak_mib_following(build, large, copies)
+        yield Figure(section, f"{copies * LARGE:,} records", "MiB", [peak])
