@@ -92,37 +92,22 @@ Aggregates::Aggregates(const Context& context, const std::vector<Aggregate>& wan
   arguments_.resize(fields_.size());
 }
 
-void Aggregates::check(Values arguments) const {
-  for (const Column& column : sums_) {
-    const Value& value = arguments[column.argument];
-    if (column.aggregate.kind != Kind::count_of && !value.is(GALE_INT) && !value.is(GALE_FLOAT) &&
-        !value.is_null())
-      refuse(column, value);
-  }
-}
-
 void Aggregates::refuse(const Column& column, const Value& value) {
   throw Reject(column.aggregate.text + " needs a number, and found a " + value.type_name() + "; give '" +
                column.aggregate.field + "' the type int or float where it is read");
 }
 
-void Aggregates::add(Summary& summary, Values arguments, Millis time) const {
-  if (summary.count++ == 0) {
+void Aggregates::add_arguments(Summary& summary, Values arguments, Millis time) const {
+  if (summary.count == 1) {
     summary.sums.resize(sums_.size());
     summary.picks.resize(picks_.size());
   }
   for (const Column& column : sums_) {
     const Value& value = arguments[column.argument];
     Sum& sum = summary.sums[column.cell];
-    if (value.is(GALE_INT))
-      add_ints(sum, value.as.integer);
-    else if (value.is(GALE_FLOAT))
-      add_float(sum, value.as.real);
-    else if (value.is_null())
-      continue;
-    else if (column.aggregate.kind != Kind::count_of)
-      refuse(column, value);
-    ++sum.values;
+    if (value.is(GALE_INT)) add_ints(sum, value.as.integer);
+    if (value.is(GALE_FLOAT)) add_float(sum, value.as.real);
+    if (!value.is_null()) ++sum.values;
   }
   for (const Column& column : picks_) {
     const Value& value = arguments[column.argument];

@@ -56,14 +56,23 @@ class Aggregates {
  public:
   Aggregates(const Context& context, const std::vector<Aggregate>& wanted);
 
-  /// The input's values that `add` needs, valid until the next call.
+  /// The input's values that `add` needs, valid until the next call. Throws Reject for one that cannot be
+  /// added up.
   Values arguments_of(const Tuple& in) {
     for (std::size_t i = 0; i < fields_.size(); ++i) arguments_[i] = in[fields_[i]];
+    for (const Column& column : sums_) {
+      const Value& value = arguments_[column.argument];
+      if (!value.is(GALE_INT) && !value.is(GALE_FLOAT) && !value.is_null() &&
+          column.aggregate.kind != Aggregate::Kind::count_of) [[unlikely]]
+        refuse(column, value);
+    }
     return arguments_;
   }
-  /// Throws Reject for a value that cannot be added up. Nulls are passed over.
-  void check(Values arguments) const;
-  void add(Summary& summary, Values arguments, Millis time) const;
+  /// Nulls are passed over.
+  void add(Summary& summary, Values arguments, Millis time) const {
+    ++summary.count;
+    if (!arguments.empty()) add_arguments(summary, arguments, time);
+  }
   /// Of equal times, those of `later` count as later.
   void merge(Summary& summary, const Summary& later) const;
   /// Appends a value for each aggregate, valid while the summary is.
@@ -76,7 +85,8 @@ class Aggregates {
     std::size_t cell = 0;  ///< Among the sums or the picks.
   };
 
-  [[noreturn]] static void refuse(const Column& column, const Value& value);
+  [[noreturn, gnu::noinline]] static void refuse(const Column& column, const Value& value);
+  [[gnu::noinline]] void add_arguments(Summary& summary, Values arguments, Millis time) const;
 
   std::vector<Column> columns_;
   std::vector<Column> sums_;

@@ -15,20 +15,19 @@ class CountWindows final : public Windows {
         waiting_(context, "waiting"),
         shift_(parts.options.size % parts.options.slide) {}
 
-  void add(const Tuple& in, Output& out) override {
+  [[gnu::flatten]] void add(const Tuple& in, Output& out) override {
     const Values arguments = parts_.aggregates.arguments_of(in);
-    parts_.aggregates.check(arguments);
     if (parts_.options.time.empty()) {
       count(in, arguments, out);
       return;
     }
     const Millis time = parts_.time.of(in);
     if (time < parts_.time.watermark()) {
-      parts_.time.divert_late(in, out);
+      parts_.divert_late(in, out);
       return;
     }
     waiting_.append(in, time, Key(arguments));
-    parts_.time.set_timer(in, time + 1);
+    parts_.set_timer(in, time + 1);
   }
 
   void fire(const Key& key, Millis after, Output& out) override {
@@ -65,7 +64,7 @@ class CountWindows final : public Windows {
       end_window(seen_.key_of(of), place + 1, place + 1, out);
   }
 
-  void end_window(const Key& key, std::int64_t end, std::int64_t seen, Output& out) {
+  [[gnu::noinline]] void end_window(const Key& key, std::int64_t end, std::int64_t seen, Output& out) {
     // The queue is no managed state, so this cannot be undone and tried again.
     try {
       const Span span{std::max<std::int64_t>(0, end - parts_.options.size), seen};

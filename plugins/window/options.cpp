@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <absl/strings/str_join.h>
+
 #include <gale/kit/time_options.hpp>
 
 namespace gale::window {
@@ -88,9 +90,9 @@ void Options::read_top(Value given) {
   const auto by =
       names_by ? std::ranges::find(aggregates, given["by"].text(), &Aggregate::name) : aggregates.begin();
   if (by == aggregates.end() || (!names_by && aggregates.size() > 1)) {
-    std::string known;
-    for (const Aggregate& aggregate : aggregates) known += (known.empty() ? "" : ", ") + aggregate.name;
-    throw std::invalid_argument("the `by` of `top` must be one of the aggregates: " + known);
+    const auto name = [](std::string* out, const Aggregate& aggregate) { *out += aggregate.name; };
+    throw std::invalid_argument("the `by` of `top` must be one of the aggregates: " +
+                                absl::StrJoin(aggregates, ", ", name));
   }
   top = {static_cast<std::size_t>(given["n"].integer()), static_cast<std::size_t>(by - aggregates.begin())};
 }

@@ -27,16 +27,16 @@ class Sessions final : public Windows {
     });
   }
 
-  void add(const Tuple& in, Output& out) override {
+  [[gnu::flatten]] void add(const Tuple& in, Output& out) override {
     const Millis time = parts_.time.of(in);
     if (time < parts_.time.watermark()) {
-      parts_.time.divert_late(in, out);
+      parts_.divert_late(in, out);
       return;
     }
     Stretch& stretch = stretches_.at(in, round_down(time, gap_));
     if (stretch.summary.count == 0) {
       stretch.first = stretch.last = time;
-      parts_.time.set_timer(in, time + gap_);
+      parts_.set_timer(in, time + gap_);
     }
     stretch.first = std::min(stretch.first, time);
     stretch.last = std::max(stretch.last, time);

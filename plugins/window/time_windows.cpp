@@ -13,16 +13,16 @@ class TimeWindows final : public Windows {
     parts.time.hold_back(parts.options.size);
   }
 
-  void add(const Tuple& in, Output& out) override {
+  [[gnu::flatten]] void add(const Tuple& in, Output& out) override {
     const Millis time = parts_.time.of(in);
     if (time < pane_.span.start || time >= pane_.span.end) pane_ = sliding_.pane_at(time);
     // It is in all its windows, or in none.
     if (pane_.first_end <= parts_.time.watermark()) [[unlikely]] {
-      parts_.time.divert_late(in, out);
+      parts_.divert_late(in, out);
       return;
     }
     Summary& summary = sliding_.summary_of(in, pane_);
-    if (summary.count == 0) parts_.time.set_timer(in, pane_.first_end);
+    if (summary.count == 0) parts_.set_timer(in, pane_.first_end);
     parts_.aggregates.add(summary, parts_.aggregates.arguments_of(in), time);
   }
 

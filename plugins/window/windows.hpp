@@ -17,6 +17,10 @@ struct Parts {
 
   explicit Parts(const Context& c)
       : options(c), aggregates(c, options.aggregates), results(options, aggregates), time(c) {}
+
+  // These stay out of each kind's `add`, which has all else inlined.
+  [[gnu::noinline]] void divert_late(const Tuple& in, const Output& out) const { time.divert_late(in, out); }
+  [[gnu::noinline]] void set_timer(const Tuple& in, Millis at) { time.set_timer(in, at); }
 };
 
 class Windows {
