@@ -6,8 +6,7 @@
 // three merges on average, however many panes it has.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <gale/kit/keyed_map.hpp>
 #include <gale/state.hpp>
 
 #include "results.hpp"
@@ -55,10 +54,6 @@ class Sliding {
     Summary of_entered;
   };
 
-  struct HashKey {
-    std::size_t operator()(const Key& key) const { return absl::HashOf(key.hash()); }
-  };
-
   void enter(const Key& key, std::int64_t start, Queue& queue);
   void leave_before(const Key& key, std::int64_t place, Queue& queue);
 
@@ -66,7 +61,7 @@ class Sliding {
   std::int64_t size_;
   std::int64_t slide_;
   Slotted<Stored> panes_;  ///< By their start.
-  absl::flat_hash_map<Key, Queue, HashKey> queues_;
+  kit::KeyedMap<Queue> queues_;
   Summary window_;
 };
 

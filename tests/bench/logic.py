@@ -36,6 +36,7 @@ CASES = {
     "window sessions": (EVENTS, "window", f"gap: 10s, {TOTALS}"),
     "window count": (EVENTS, "window", "size: 100, key: user"),
     "join": (EVENTS, "join", "left: in, right: other, key: user, time: ts, within: 500ms"),
+    "join, rare keys": (EVENTS, "join", "left: in, right: other, key: ts, time: ts, within: 1m"),
 }
 
 

@@ -105,6 +105,43 @@ TEST_F(Following, AJoinReportsATupleOnceNoPartnerCanCome) {
   EXPECT_THAT(lines("late"), ElementsAre("1049 a 1"));
 }
 
+TEST_F(Following, AJoinRemembersAPartnerThatWentBeforeAResume) {
+  add("a.in", {1000});
+  add("a.in", {1000, 1060}, "b");
+  add("a.other", {1040});
+  add("a.other", {1060}, "c");
+  const std::string topology = with_join(std::string(sides) + "time: t, within: 50ms, lateness: 0ms") +
+                               sink("left", "it.unmatched_left") + sink("right", "it.unmatched_right");
+  follow(topology);
+  await_results(1, "left");
+  stop();
+  add("a.in", {2000}, "d");
+  add("a.other", {2000}, "d");
+  follow(topology);
+  await_results(1, "right");
+  stop();
+  EXPECT_THAT(lines("right"), ElementsAre("1060 c 1"));
+}
+
+TEST_F(Following, AJoinLetsGoOfAKeysManyTuplesWithoutLosingAPair) {
+  Numbers left;
+  Numbers right;
+  for (std::int64_t time = 0; time < 20'000; time += 10) {
+    left.push_back(time);
+    if (time % 20 == 10) right.push_back(time + 4);
+  }
+  add("a.in", left);
+  add("a.other", right);
+  for (const char* file : {"a.in", "a.other"}) add(file, {30'000}, "last");
+  follow(with_join(std::string(sides) + "time: t, within: 4ms") +
+         sink("alone", "[it.unmatched_left, it.unmatched_right]"));
+  await_results(1000, "alone");
+  stop();
+  EXPECT_EQ(lines().size(), 1001);
+  EXPECT_EQ(lines("alone").size(), 1000);
+  for (const std::string& line : lines("alone")) EXPECT_EQ(std::stoll(line) % 20, 0) << line;
+}
+
 TEST_F(Following, ASilentFileHoldsTimeBackUntilItIsIdle) {
   add("busy.in", {10, 5000});
   add("quiet.in", {20});

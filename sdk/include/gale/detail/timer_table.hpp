@@ -31,6 +31,7 @@ class TimerTable : public Table<bool, Millis> {
       std::ranges::pop_heap(heap_, std::greater(), &Due::time);
       const Due due = heap_.back();
       heap_.pop_back();
+      if (!heap_.empty()) __builtin_prefetch(heap_.front().entry);
       if (!is_live(*due.entry) || due.entry->slot != due.time) continue;
       cancel(due.entry->key, due.time);
       try {
