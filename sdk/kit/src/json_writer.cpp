@@ -3,36 +3,15 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <gale/kit/json.hpp>
 #include <gale/kit/utf8.hpp>
+
+#include "scan.hpp"
 
 namespace gale::kit {
 namespace {
 
-bool needs_escape(unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; }
-
-/// True if all eight bytes are ASCII and need no escape.
-bool is_plain_word(const char* bytes) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  // A byte's top bit ends up set if it was set, or if one of the subtractions borrowed.
-  const std::uint64_t marks =
-      word | (word - (ones * ' ')) | ((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones);
-  return (marks & (ones * 0x80)) == 0;
-}
-
-/// The length of the leading part that is ASCII and needs no escape.
-std::size_t plain_prefix(std::string_view text) {
-  std::size_t size = 0;
-  while (size + 8 <= text.size() && is_plain_word(&text[size])) size += 8;
-  for (; size < text.size(); ++size) {
-    const auto byte = static_cast<unsigned char>(text[size]);
-    if (byte >= 0x80 || needs_escape(byte)) break;
-  }
-  return size;
-}
+constexpr auto needs_escape = [](auto byte) { return byte < ' ' || byte == '"' || byte == '\\'; };
 
 class JsonWriter {
  public:
@@ -67,27 +46,37 @@ class JsonWriter {
     } else {
       const std::size_t start = out_.size();
       write_digits(number);
-      if (out_.find_first_of(".e", start) == std::string::npos) out_ += ".0";
+      const auto makes_real = [](Sixteen byte) { return byte == '.' || byte == 'e'; };
+      if (!has_byte(std::string_view(out_).substr(start), makes_real)) out_ += ".0";
     }
   }
 
   void write_string(std::string_view text) {
-    const std::size_t plain = plain_prefix(text);
-    if (plain < text.size() && !is_utf8(text.substr(plain))) {
+    if (!is_utf8(text)) {
       if (!lenient_) throw Reject("a string is not valid UTF-8");
       write_bytes(text);
       return;
     }
     out_ += '"';
+    if (has_byte(text, needs_escape))
+      write_escaped(text);
+    else
+      out_ += text;
+    out_ += '"';
+  }
+
+  void write_escaped(std::string_view text) {
     std::size_t written = 0;
-    for (std::size_t i = plain; i < text.size(); ++i) {
-      if (!needs_escape(text[i])) continue;
-      out_ += text.substr(written, i - written);
-      write_escape(text[i]);
-      written = i + 1;
+    for (std::size_t block = 0; block < text.size(); block += 16) {
+      if (!has_byte(text.substr(block, 16), needs_escape)) continue;
+      for (std::size_t i = block; i < std::min(block + 16, text.size()); ++i) {
+        if (!needs_escape(static_cast<unsigned char>(text[i]))) continue;
+        out_ += text.substr(written, i - written);
+        write_escape(text[i]);
+        written = i + 1;
+      }
     }
     out_ += text.substr(written);
-    out_ += '"';
   }
 
   void write_escape(char byte) {

@@ -1,10 +1,11 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <array>
 #include <gale/kit/json.hpp>
 #include <gale/kit/record_writer.hpp>
 #include <gale/kit/utf8.hpp>
+
+#include "scan.hpp"
 
 namespace gale::kit {
 namespace {
@@ -19,16 +20,17 @@ void append_spelled(std::string& out, Value value) {
   out.erase(start, 1);
 }
 
-/// Appends `text` with a backslash escape for each of the `special` characters.
-void append_escaped(std::string& out, std::string_view text, std::string_view special) {
-  if (std::ranges::none_of(special, [&](char c) { return text.find(c) != std::string_view::npos; })) {
+/// Appends `text` with a backslash escape for each byte that `is_special`.
+template <class IsSpecial>
+void append_escaped(std::string& out, std::string_view text, IsSpecial is_special) {
+  if (!has_byte(text, is_special)) {
     out += text;
     return;
   }
   constexpr std::string_view escaped = "\n\r\t\\";
   constexpr std::string_view letters = "nrt\\";
   for (const char c : text) {
-    if (special.find(c) == std::string_view::npos) {
+    if (!is_special(c)) {
       out += c;
     } else {
       out += {'\\', letters[escaped.find(c)]};
@@ -37,13 +39,15 @@ void append_escaped(std::string& out, std::string_view text, std::string_view sp
 }
 
 void append_line(std::string& out, Values values) {
-  const std::string_view special = values.size() == 1 ? "\n" : "\n\r\t\\";
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (i > 0) out += '\t';
-    if (values[i].is(GALE_STRING)) {
-      append_escaped(out, values[i].text(), special);
-    } else {
+    if (!values[i].is(GALE_STRING)) {
       append_spelled(out, values[i]);
+    } else if (values.size() == 1) {
+      append_escaped(out, values[i].text(), [](auto c) { return c == '\n'; });
+    } else {
+      append_escaped(out, values[i].text(),
+                     [](auto c) { return c == '\n' || c == '\r' || c == '\t' || c == '\\'; });
     }
   }
 }
@@ -51,25 +55,18 @@ void append_line(std::string& out, Values values) {
 /// A negative number in text, as untyped CSV input gives it, is no formula and should stay a number.
 bool looks_like_formula(std::string_view text) {
   if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  text.remove_prefix(std::min(text.find_first_not_of(" \n"), text.size()));
+  while (text.starts_with(' ') || text.starts_with('\n')) text.remove_prefix(1);
   if (text.starts_with('-')) return text.find_first_not_of("0123456789.,", 1) != std::string_view::npos;
   return text.starts_with('=') || text.starts_with('+') || text.starts_with('@');
 }
 
 /// Quotes the cell where any reader might split or trim it, whichever separator that reader expects.
 void append_text_cell(std::string& out, std::string_view text) {
-  static constexpr unsigned char special = 1;
-  static constexpr unsigned char not_ascii = 2;
-  static constexpr auto kinds = [] {
-    std::array<unsigned char, 256> table{};
-    for (const unsigned char c : std::string_view(",;\t|\"\r\n")) table[c] = special;
-    std::fill(table.begin() + 0x80, table.end(), not_ascii);
-    return table;
-  }();
-  unsigned found = 0;
-  for (const unsigned char c : text) found |= kinds[c];
-  if ((found & not_ascii) != 0 && !is_utf8(text)) throw Reject("a string is not valid UTF-8");
-  if ((found & special) == 0 && !text.starts_with(' ') && !text.ends_with(' ')) {
+  const auto is_special = [](Sixteen c) {
+    return c == ',' || c == ';' || c == '\t' || c == '|' || c == '"' || c == '\r' || c == '\n';
+  };
+  if (!is_utf8(text)) throw Reject("a string is not valid UTF-8");
+  if (!has_byte(text, is_special) && !text.starts_with(' ') && !text.ends_with(' ')) {
     out += text;
     return;
   }

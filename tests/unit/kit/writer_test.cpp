@@ -27,6 +27,22 @@ TEST(RecordWriter, ATupleIsAlwaysOneLine) {
   EXPECT_EQ(written(Syntax::lines, {"a\tb\\", nullptr, 3}), "a\\tb\\\\\t\t3\n");
 }
 
+void expect_special_bytes_found(const std::string& before, const std::string& after) {
+  const auto around = [&](const char* middle) { return before + middle + after; };
+  EXPECT_EQ(written(Syntax::lines, {around("\n")}), around("\\n") + "\n");
+  EXPECT_EQ(written(Syntax::jsonl, {around("\t")}), R"({"a":")" + around("\\t") + "\"}\n");
+  EXPECT_EQ(written(Syntax::csv, {around(";")}), '"' + around(";") + "\"\n");
+  EXPECT_EQ(written(Syntax::csv, {around("é")}), around("é") + "\n");
+  EXPECT_THROW(written(Syntax::jsonl, {around("\x80")}), Reject);
+}
+
+TEST(RecordWriter, ASpecialByteIsFoundAtAnyPlaceInATextOfAnyLength) {
+  for (std::size_t before = 0; before < 36; ++before) {
+    for (std::size_t after = 0; after < 36; ++after)
+      expect_special_bytes_found(std::string(before, 'x'), std::string(after, 'y'));
+  }
+}
+
 TEST(RecordWriter, InASpreadsheetTextStaysTextAndNumbersStayNumbers) {
   EXPECT_EQ(written(Syntax::csv, {"=1+1", "+1", "-1+1", "@x", " =x", "x;=y", -5, -2.5, "-7.5"}),
             "'=1+1,'+1,'-1+1,'@x,' =x,\"x;=y\",-5,-2.5,-7.5\n");
