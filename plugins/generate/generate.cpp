@@ -128,7 +128,7 @@ class Generate : public gale::Spout {
       earlier_.add(gale::kit::Coverage::from(saved["emitted"]));
     }
     earlier_reach_ = earlier_.reach();
-    next_ = earlier_.next_unread(share_, 0);
+    go_to(earlier_.next_unread(share_, 0));
     if (c.has("rate") && std::isfinite(c.option<double>("rate")))
       pace_.emplace(c.task(), c.option<double>("rate"));
   }
@@ -136,16 +136,18 @@ class Generate : public gale::Spout {
   gale::Next next(gale::SpoutOutput& out) {
     if (next_ >= series_.count) return gale::Next::finished;
     if (pace_ && !pace_->is_due(turn_)) return gale::Next::waiting;
-    gale::Output tracked = out.with_id(next_ / share_.tasks);
+    gale::Output tracked = out.with_id(id_);
     if (series_.rows.empty()) {
       tracked.emit(static_cast<std::int64_t>(series_.start + next_));
     } else {
-      const std::size_t row = next_ % series_.values.size;
-      tracked.emit_values(gale::Values(series_.rows).subspan(row * series_.width, series_.width));
+      tracked.emit_values(gale::Values(series_.rows).subspan(row_ * series_.width, series_.width));
     }
     turn_ += share_.tasks;
     next_ += share_.tasks;
-    if (next_ < earlier_reach_) next_ = earlier_.next_unread(share_, next_);
+    ++id_;
+    row_ += row_step_;
+    if (row_ >= cycle_) row_ -= cycle_;
+    if (next_ < earlier_reach_) go_to(earlier_.next_unread(share_, next_));
     return gale::Next::more;
   }
 
@@ -160,6 +162,13 @@ class Generate : public gale::Spout {
   }
 
  private:
+  /// `next` keeps all three up by adding, since dividing would be most of its work.
+  void go_to(std::uint64_t number) {
+    next_ = number;
+    id_ = number / share_.tasks;
+    row_ = number % cycle_;
+  }
+
   Series series_;
   gale::Data meaning_;
   gale::kit::Share share_;
@@ -168,6 +177,10 @@ class Generate : public gale::Spout {
   // Counted over all tasks.
   std::uint64_t next_ = 0;
   std::uint64_t turn_;  // since this task was created
+  gale::Id id_ = 0;
+  std::uint64_t row_ = 0;
+  std::uint64_t cycle_ = std::max(series_.values.size, 1U);
+  std::uint64_t row_step_ = share_.tasks % cycle_;
   std::optional<Pace> pace_;
 };
 
