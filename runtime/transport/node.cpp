@@ -27,13 +27,19 @@ void prepare_process() {
   ::mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
 }
 
+/// TCP is for measuring what a link between machines costs. Unlike `ipc`, it is open to other users.
+std::string link_address() {
+  const char* const links = ::secure_getenv("GALE_LINKS");
+  return links != nullptr && std::string_view(links) == "tcp" ? "tcp://127.0.0.1:*" : fresh_ipc_address();
+}
+
 }  // namespace
 
 Node::Node(const control::Assignment& assignment)
     : layout_(assignment.plan),
       carrier_(
           network_, links_of(layout_, assignment.node), assignment.node,
-          {fresh_ipc_address(), fresh_ipc_address()},
+          {link_address(), link_address()},
           [this](std::uint32_t executor, wire::Frame frame) { role_->deliver(executor, std::move(frame)); }),
       switchboard_(layout_, assignment.node, carrier_),
       directives_(network_, Socket::Type::subscribe),

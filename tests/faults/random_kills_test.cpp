@@ -98,7 +98,10 @@ TEST_F(RandomKills, LeaveEveryTotalOfAWordCountExactAndNoneWrittenTwice) {
 }
 
 TEST_F(RandomKills, LeaveACopyIdenticalToItsOriginal) {
-  run_amid_kills("\n  - {id: out, plugin: file, from: slow, options: {path: out, format: lines}}");
+  run_amid_kills(R"(
+  - {id: fused, plugin: relay, from: slow, grouping: none}
+  - {id: out, plugin: file, from: fused, options: {path: out, format: lines}}
+)");
   EXPECT_EQ(run_shell(box, "cmp text out 2>&1").out, "");
 }
 

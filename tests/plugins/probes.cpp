@@ -24,4 +24,4 @@ GALE_PLUGIN(
     gale::spout<probes::Steps>("steps"), gale::bolt<probes::Tally<std::int64_t>>("tally"),
     gale::bolt<probes::Tally<double>>("float_tally"), gale::bolt<probes::TaskTally>("task_tally"),
     gale::bolt<probes::Windows>("windows"), gale::bolt<probes::Hoard>("hoard"),
-    gale::bolt<probes::Fumble>("fumble"), gale::bolt<probes::Tardy>("tardy"), probes::forgetful_bolt())
+    gale::bolt<probes::Fumble>("fumble"), gale::bolt<probes::Tardy>("tardy"), gale::bolt<probes::Stutter>("stutter"), probes::forgetful_bolt())

@@ -3,6 +3,7 @@
 
 #include <fstream>
 #include <map>
+#include <set>
 
 #include "plugins/journal.hpp"
 
@@ -53,6 +54,37 @@ class Fumble : public Bolt {
   PerTask<std::int64_t> inputs_;
   Timers timers_;
   std::map<std::int64_t, int> tries_;
+};
+
+/// Emits a value 0, 1 or 2 times, by its hundreds. Its first attempt at each `every`th then fails.
+class Stutter : public Bolt {
+ public:
+  static void describe(Description& d) {
+    d.output({"value"});
+    d.required<std::int64_t>("every", "How far apart the values are that it fails at.");
+    d.required<std::string>("in", "Where it fails.").choices({"execute", "end_batch"});
+  }
+  explicit Stutter(const Context& c)
+      : journal_(c), every_(c.option<std::int64_t>("every")), fails_late_(c.option<std::string>("in") == "end_batch") {}
+
+  void execute(const Tuple& in, Output& out) {
+    const std::int64_t value = in.values().front().integer();
+    for (std::int64_t left = value / 100 % 3; left > 0; --left) out.emit(value);
+    if ((value + 1) % every_ != 0 || !tried_.insert(value).second) return;
+    journal_.write("tried", value);
+    is_doomed_ = true;
+    if (!fails_late_) end_batch();
+  }
+  void end_batch() {
+    if (std::exchange(is_doomed_, false)) throw std::runtime_error("stuttered");
+  }
+
+ private:
+  Journal journal_;
+  std::int64_t every_;
+  bool fails_late_;
+  bool is_doomed_ = false;
+  std::set<std::int64_t> tried_;
 };
 
 /// Holds each input, emits its value and a sum for it, and acks. The first attempt of a run at the

@@ -5,6 +5,7 @@
 #include <gale/errors.hpp>
 #include <set>
 
+#include "simulation/simulator/acks.hpp"
 #include "simulation/simulator/simulation.hpp"
 
 namespace gale::sim {
@@ -115,8 +116,7 @@ TEST(Tracking, AnAckAheadOfItsInitGivesNoEarlyVerdict) {
     sim.network().tap([&](std::uint32_t, const wire::Frame& frame) {
       const wire::Kind kind = wire::header_of(frame.bytes).kind;
       if (kind != wire::Kind::inits && kind != wire::Kind::acks) return;
-      for (wire::Reader body = wire::body_of(frame); !body.rest().empty();) {
-        const wire::Root root = body.get<wire::Ack>().root;
+      for (const auto& [root, edges] : acks_in(frame)) {
         if (kind == wire::Kind::inits) started.insert(root);
         if (!started.contains(root)) ++acks_ahead;
       }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "topology/plan.hpp"
+#include "topology/layout.hpp"
 
 namespace gale::sim {
 
@@ -47,17 +47,15 @@ class PlanBuilder {
   [[nodiscard]] topology::Plan build() const {
     topology::Plan plan{.name = "test"};
     std::uint32_t task = 1;
-    std::uint32_t executors = 0;
     for (const auto& [id, component] : components_) {
       plan.components.emplace_back(component).first_task = task;
       task += component.tasks;
-      executors += component.executors;
     }
     for (const NamedEdge& edge : edges_) {
       plan.edges.push_back({index_of(plan, edge.from), edge.stream, index_of(plan, edge.to), edge.grouping});
       if (edge.grouping == fields || edge.grouping == partial_key) plan.edges.back().key = {1};
     }
-    plan.workers = std::min(workers_, executors);
+    plan.workers = std::min(workers_, topology::Layout(plan).threads());
     plan.ackers = std::min(ackers_, plan.workers);
     if (plan.ackers == 0) plan.guarantee = topology::Guarantee::at_most_once;
     return plan;

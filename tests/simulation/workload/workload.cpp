@@ -3,6 +3,7 @@
 #include <array>
 
 #include "simulation/workload/actors.hpp"
+#include "topology/layout.hpp"
 #include "topology/plugins.hpp"
 
 namespace gale::sim {
@@ -55,7 +56,7 @@ void subscribe(topology::Plan& plan, std::uint32_t from, std::uint32_t to, Group
 
 GroupingType random_grouping(Random& random) {
   using enum GroupingType;
-  return random.pick(std::array{shuffle, shuffle, none, local_or_shuffle, fields, partial_key, all, global});
+  return random.pick(std::array{shuffle, shuffle, none, none, none, local_or_shuffle, fields, partial_key, all, global});
 }
 
 }  // namespace
@@ -95,7 +96,6 @@ Workload random_workload(Random& random, topology::Guarantee guarantee) {
 
 void rescale(topology::Plan& plan, Random& random, std::uint32_t tasks) {
   std::uint32_t next_task = 1;
-  std::uint32_t executors = 0;
   for (std::uint32_t index = 0; index < plan.components.size(); ++index) {
     topology::ComponentPlan& component = plan.components[index];
     const auto gets_all = [&](const auto& edge) {
@@ -105,9 +105,8 @@ void rescale(topology::Plan& plan, Random& random, std::uint32_t tasks) {
       component.tasks = tasks > 0 ? tasks : random.between(1, 5);
     component.executors = random.between(1, std::min(component.tasks, random.one_in(4) ? 3U : 2U));
     component.first_task = std::exchange(next_task, next_task + component.tasks);
-    executors += component.executors;
   }
-  plan.workers = random.between(1, std::min(executors, 3U));
+  plan.workers = random.between(1, std::min(topology::Layout(plan).threads(), 3U));
   plan.ackers = random.between(1, plan.workers);
 }
 

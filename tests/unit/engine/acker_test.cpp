@@ -86,6 +86,16 @@ TEST_F(Acker, JudgesAFrameAsAWhole) {
   EXPECT_THAT(verdicts(), ElementsAre("1.0.1 ok"));
 }
 
+TEST_F(Acker, TakesARangeAsAnAckForEachOfItsRows) {
+  const wire::AckRange range{0, 10, 3, root(1, 5), wire::edge_source(99, 2)};
+  const auto as_acks = std::bit_cast<std::array<wire::Ack, 2>>(range);
+  init({as_acks.begin(), as_acks.end()});
+  ack({{root(1, 6), wire::edges_of(99, 2, 11, 12)}, {root(1, 7), wire::edges_of(99, 2, 11, 12)}});
+  EXPECT_THAT(verdicts(), ElementsAre("1.6.1 ok"));
+  ack({as_acks.begin(), as_acks.end()});
+  EXPECT_THAT(verdicts(), ElementsAre("1.5.1 ok"));
+}
+
 TEST_F(Acker, KeepsTasksAndSlotsApartAndAddressesEachSpoutsExecutor) {
   const wire::Root last_slot = root(1, wire::max_slots - 1, 3);
   init({{root(1, 0, 1), 5}, {root(1, 1, 1), 5}, {root(1, 0, 2), 5}, {last_slot, 5}});

@@ -18,9 +18,14 @@ std::string packed(Values tuple) {
 }
 
 Data round_trip(const Value& value) {
-  const std::string bytes = packed({&value, 1});
+  const std::string alone = packed({&value, 1});
   wire::Decoder decoder;
-  return decoder.decode(bytes).front();
+  Data back = decoder.decode(alone).front();
+  // Near the end of the bytes, a value is read in another way.
+  if (alone.size() < 9 + wire::list_head_size) {
+    EXPECT_EQ(decoder.decode(packed(std::array{value, Value(0.5)})).front(), back);
+  }
+  return back;
 }
 
 TEST(Codec, GivesBackAnyTupleAndKnowsItsSize) {
@@ -32,10 +37,10 @@ TEST(Codec, GivesBackAnyTupleAndKnowsItsSize) {
     const Data tuple = Data::list(values);
     const std::string bytes = packed(tuple.items());
     EXPECT_EQ(Value::list(decoder.decode(bytes)), tuple);
-    EXPECT_EQ(wire::packed_size(tuple.items()), bytes.size() - wire::list_head_size);
     EXPECT_GE(wire::packed_bound(tuple.items()), bytes.size() - wire::list_head_size);
     wire::Buffer whole;
     wire::append_value(whole, tuple);
+    EXPECT_EQ(wire::packed_size(std::array{Value(tuple)}), whole.size());
     EXPECT_EQ(Value::list(decoder.decode(whole.view())), tuple);
   });
 }
@@ -76,9 +81,9 @@ TEST(Codec, WritesPlainMsgpack) {
   const Data tuple =
       Data::list({nullptr, true, -1, 300, "a", Value::binary("b"), Data::map({{1, nested(1)}}), 1.0});
   const std::string_view expected(
-      "\xdd\0\0\0\x08\xc0\xc3\xff\xcd\x01\x2c\xa1\x61\xc4\x01\x62\x81\x01\x91\x01"
+      "\xdd\0\0\0\x08\xc0\xc3\xd2\xff\xff\xff\xff\xd2\0\0\x01\x2c\xa1\x61\xc4\x01\x62\x81\x01\x91\x01"
       "\xcb\x3f\xf0\0\0\0\0\0\0",
-      29);
+      35);
   EXPECT_EQ(packed(tuple.items()), expected);
 }
 

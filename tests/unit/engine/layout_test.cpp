@@ -27,6 +27,24 @@ TEST(Layout, GivesASpoutItsOwnWorkersAckerIfThereIsOne) {
   EXPECT_EQ(layout.node_name(layout.node_of_acker(1)), "acker 1");
 }
 
+TEST(Layout, FusesABoltToOneSenderWithAsManyExecutorsUnlessInACycleOrWithAnotherGrouping) {
+  using enum GroupingType;
+  PlanBuilder builder(2, 1);
+  builder.spout("in", 2).spout("more", 2).bolt("a", 2, 5).bolt("b", 2).bolt("wide", 3).bolt("mixed", 2).bolt("x", 2).bolt("y", 2);
+  builder.edge("in", "b", none).edge("more", "b", none).edge("b", "a", none).edge("in", "wide", none);
+  builder.edge("in", "mixed", none).edge("in", "mixed", all, "side").edge("in", "x").edge("x", "y", none).edge("y", "x", none);
+  const topology::Layout layout(builder.build());
+  const auto chain_of = [&](std::uint32_t head) {
+    Names names;
+    for (const std::uint32_t executor : layout.chain_of(head))
+      names.push_back(layout.task_name(layout.executors()[executor].first_task));
+    return names;
+  };
+  EXPECT_THAT(chain_of(4), ElementsAre("in[8]", "b[6]", "a[1]"));
+  EXPECT_THAT(chain_of(5), ElementsAre("in[9]", "b[7]", "a[4]"));
+  EXPECT_EQ(layout.threads(), layout.executors().size() - 4);
+}
+
 TEST(Layout, PlacesEachTaskOnceAndLoadsWorkersEvenly) {
   for_each_seed(200, [](std::uint64_t seed) {
     Random random(seed);
@@ -41,7 +59,8 @@ TEST(Layout, PlacesEachTaskOnceAndLoadsWorkersEvenly) {
         EXPECT_EQ(place.first_task, task);
         EXPECT_LE(place.tasks - (component.tasks / component.executors), 1);
         for (std::uint32_t i = 0; i < place.tasks; ++i) EXPECT_EQ(layout.executor_of(task++), executor);
-        ++loads.at(place.worker);
+        EXPECT_EQ(place.worker, layout.executors()[place.head].worker);
+        loads.at(place.worker) += place.head == executor ? 1 : 0;
       }
     }
     EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads), 1);

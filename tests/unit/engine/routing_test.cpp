@@ -3,6 +3,7 @@
 #include <set>
 
 #include "routing/router.hpp"
+#include "simulation/simulator/acks.hpp"
 #include "unit/engine/fixtures.hpp"
 #include "wire/batch.hpp"
 
@@ -227,8 +228,9 @@ std::vector<Row> emit_random_rows(Sender& sender, Random& random, std::uint32_t 
   for (; count > 0; --count) {
     if (random.one_in(3)) {
       roots.resize(random.below(4));
-      std::iota(roots.begin(), roots.end(), wire::make_root(1, random.below(3), 1, false));
+      std::iota(roots.begin(), roots.end(), wire::make_root(1, (random.below(6) - 3) % wire::max_slots, 1, false));
     }
+    if (roots.size() == 1 && count % 40 < 20) ++roots.front();
     rows.emplace_back(random_value(random, 2), roots);
     sender.emit(rows.back().first, roots);
   }
@@ -248,8 +250,9 @@ TEST(Batch, CarriesEachRowInOrderWithItsRootsAndTheEdgesThatTheAckerIsTold) {
       batch.read(frame);
       std::uint32_t row = 0;
       for (const wire::Run& run : batch.runs()) {
-        const wire::Roots roots = batch.roots(run);
-        for (const std::uint32_t end = row + run.rows; row < end; ++row) {
+        for (std::uint32_t i = 0; i < run.rows; ++i, ++row) {
+          const wire::Descent descent = batch.descent(run).from_row(i);
+          const wire::Roots roots = descent.roots();
           received.emplace_back(batch.values()[(2 * row) + 1], std::vector(roots.begin(), roots.end()));
           for (const wire::Root root : roots)
             sums[root] ^= wire::edges_of(batch.head().seed, 2, row, row + 1);
@@ -258,10 +261,7 @@ TEST(Batch, CarriesEachRowInOrderWithItsRootsAndTheEdgesThatTheAckerIsTold) {
     }
     EXPECT_TRUE(received == sent);
     for (const wire::Frame& frame : sender.outlet.for_ackers) {
-      for (wire::Reader body = wire::body_of(frame); !body.rest().empty();) {
-        const auto ack = body.get<wire::Ack>();
-        sums[ack.root] ^= ack.edges;
-      }
+      for (const wire::Ack& ack : sim::acks_in(frame)) sums[ack.root] ^= ack.edges;
     }
     EXPECT_THAT(sums, testing::Each(Pair(testing::_, 0)));
   });
@@ -278,7 +278,7 @@ bool is_readable(std::string_view bytes) {
   }
   EXPECT_EQ(Data(Value::list(batch.values())), Value::list(batch.values()));
   for (const wire::Run& run : batch.runs()) {
-    const wire::Roots roots = batch.roots(run);
+    const wire::Roots roots = batch.descent(run).several;
     EXPECT_LE(std::set(roots.begin(), roots.end()).size(), bytes.size() / sizeof(wire::Root));
   }
   return true;

@@ -101,7 +101,7 @@ class OutboxTrial {
       for (const wire::Run& run : batch.runs()) {
         for (std::uint32_t row = 0; row < run.rows; ++row, rest = rest.subspan(2)) {
           numbers[batch.head().task].push_back(rest[0].integer());
-          EXPECT_EQ(run.lineage, root_for(rest[0].integer()));
+          EXPECT_EQ(batch.descent(run).from_row(row).root, root_for(rest[0].integer()));
         }
       }
       EXPECT_TRUE(rest.empty());
