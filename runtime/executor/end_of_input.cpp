@@ -8,7 +8,7 @@ EndOfInput::EndOfInput(const topology::Layout& layout, std::uint32_t component)
     : cycle_size_(layout.cycle_size(component)) {
   for (const topology::Connection& connection : layout.connections()) {
     if (connection.to != component) continue;
-    const std::size_t channels = layout.senders_on(connection);
+    const std::size_t channels = layout.executors_of(connection.from).size();
     (connection.in_cycle ? cycle_channels_ : awaited_ends_) += channels;
     if (!connection.closes_cycle) forward_channels_ += channels;
   }

@@ -19,7 +19,6 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
     Exit& exit = exits_[connection.to];
     exit.in_cycle = connection.in_cycle;
     exit.published = connection.published;
-    exit.has_one_channel = connection.published || connection.fused;
     wire::Header address{.incarnation = incarnation, .from = executor};
     if (connection.published) {
       address.topic = connection.edges.front() + 1;
@@ -31,11 +30,11 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
     }
     exit.lanes.reserve(bolt.tasks);
     for (const std::uint32_t receiver : layout.executors_of(connection.to)) {
-      if (connection.fused && layout.rank_of(receiver) != layout.rank_of(executor)) continue;
       address.to = receiver;
       transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
           connection.fused ? transport::full_plain_batch : transport::full_batch);
       const topology::Placement& place = layout.executors()[receiver];
+      if (connection.fused && place.head != self.head) continue;
       for (std::uint32_t i = 0; i < place.tasks; ++i) {
         exit.lanes.push_back(
             {{}, &channel, place.first_task + i, 1, connection.fused ? 1 : bolt.executors, place.worker == self.worker, connection.fused});
@@ -123,7 +122,7 @@ void Outbox::accept_credit(const wire::Frame& frame) {
   const std::uint32_t component = layout_.executors().at(receiver).component;
   const std::uint32_t rank = layout_.rank_of(receiver);
   Exit& exit = exits_.at(component);
-  transport::Channel& channel = exit.channels[exit.has_one_channel ? 0 : rank];
+  transport::Channel& channel = exit.channels[exit.published ? 0 : rank];
   channel.accept(exit.published ? rank : 0, wire::body_of(frame).get<wire::Credit>());
   if (channel.has_credit()) std::erase(blocking_, &channel);
 }

@@ -108,7 +108,6 @@ class Outbox {
  private:
   struct Exit {
     bool in_cycle = false;
-    bool has_one_channel = false;
     bool published = false;
     std::deque<transport::Channel> channels;
     std::vector<Lane> lanes;

@@ -31,7 +31,7 @@ struct Connection {
   bool closes_cycle = false;
   /// Its one edge has the `all` grouping, and goes by PUB/SUB.
   bool published = false;
-  /// Each sending executor has the receiving one of its own rank in its thread, and sends to no other.
+  /// Each sending executor has the receiving one of its own rank in its thread, and sends the others only markers.
   bool fused = false;
 };
 
@@ -66,10 +66,6 @@ class Layout {
   [[nodiscard]] bool is_worker(std::uint32_t node) const { return node < plan_.workers; }
 
   [[nodiscard]] const std::vector<Connection>& connections() const { return connections_; }
-  /// How many of the connection's channels lead to each receiving executor.
-  [[nodiscard]] std::uint32_t senders_on(const Connection& connection) const {
-    return connection.fused ? 1 : plan_.components[connection.from].executors;
-  }
   /// How many components share a cycle with this one, itself included; 0 if it is in none.
   [[nodiscard]] std::uint32_t cycle_size(std::uint32_t component) const { return cycle_sizes_[component]; }
 

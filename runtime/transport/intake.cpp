@@ -24,7 +24,7 @@ Intake::Intake(const topology::Layout& layout, std::uint32_t executor, std::uint
   for (const topology::Connection& connection : layout.connections()) {
     if (connection.to != layout.executors()[executor].component) continue;
     connections_[connection.from] = &connection;
-    senders_ += layout.senders_on(connection);
+    senders_ += connection.fused ? 1 : layout.executors_of(connection.from).size();
   }
 }
 

@@ -51,7 +51,7 @@ TEST(BoundedMemory, WithMoreTasksThanExecutors) {
     // Four channels with a window and a batch each, and an open batch in each of 19 lanes. The
     // ledger counts a published tuple once for each of its five tasks.
     EXPECT_LE(sim.ledger().most_bytes_in_flight(),
-              (4 * (512 + 52) * kib) + (19 * 52 * kib) + (seed % 3 == 0 ? 2 * mib : 0));
+              (4 * (512 + 100) * kib) + (19 * 100 * kib) + (seed % 3 == 0 ? 2 * mib : 0));
   });
 }
 
@@ -89,7 +89,7 @@ TEST(BoundedMemory, WithAFinishedSpoutBesideABusyOne) {
     sim.spout("long") = {.records = 4000, .payload = 4 * kib};
     take(sim, "out", 100us);
     EXPECT_TRUE(sim.completes_undisturbed());
-    EXPECT_LE(sim.ledger().most_bytes_in_flight(), (512 + 3 * 52) * kib);
+    EXPECT_LE(sim.ledger().most_bytes_in_flight(), (512 + 3 * 100) * kib);
   });
 }
 

@@ -57,7 +57,7 @@ TEST_F(Fusion, KeepsValuesOfEveryTypeAndSize) {
   }
   box.write("in.jsonl", records + R"({"value":")" + std::string(3'000'000, 'y') + "\"}\n");
   run(R"(
-spouts: [{id: in, plugin: file, options: {path: in.jsonl, format: jsonl}}]
+spouts: [{id: in, plugin: file, options: {path: in.jsonl, format: jsonl, fields: [value]}}]
 bolts:
   - {id: relay, plugin: relay, from: in, grouping: none}
   - {id: out, plugin: file, from: relay, grouping: none, options: {path: out.jsonl}}

@@ -186,6 +186,7 @@ TEST(TaskState, IsUndoneRestoredAndMergedIntoTheTasksThatRemain) {
       for (std::size_t rank = 0; rank < saved.size(); ++rank)
         model[rank % model.size()].insert(saved[rank].begin(), saved[rank].end());
       bench.start(shape, static_cast<std::uint32_t>(model.size()));
+      for (BenchTask& task : bench.tasks) task.stores().expect_whole_undos();
       for (std::uint32_t left = random.below(15); left > 0; --left) {
         const std::uint32_t rank = random.below(model.size());
         bench.tasks[rank].call([&](const Context&) { add_in_rows(bench.tasks[rank], model[rank], random); });
