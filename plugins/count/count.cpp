@@ -33,14 +33,15 @@ class Count : public Bolt {
     shape.output(fields);
   }
 
-  explicit Count(const Context& c) : totals_(c, "totals"), row_(key_of(c).size() + 1) {}
+  explicit Count(const Context& c) : totals_(c, "totals") {}
 
   void execute(const Tuple& in, Output& /*out*/) { ++totals_[in]; }
 
   void checkpoint(Output& out) {
     totals_.for_each_changed([&](const Key& key, std::int64_t total) {
-      for (std::size_t i = 0; i < key.size(); ++i) row_[i] = key[i];
-      row_.back() = total;
+      row_.clear();
+      key.append_to(row_);
+      row_.emplace_back(total);
       out.emit_values(row_);
     });
   }

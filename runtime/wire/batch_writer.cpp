@@ -9,7 +9,7 @@ constexpr std::size_t largest_guess = std::size_t{256} * 1024;
 
 /// Sizes vary, and growing means copying, so a guess falls slowly.
 std::size_t expected_after(std::size_t guess, std::size_t size) {
-  return std::min(std::max(size + (size / 8), guess - (guess / 8)), largest_guess);
+  return std::min(std::max(size + (size / 8), guess - (guess / 32)), largest_guess);
 }
 
 }  // namespace

@@ -45,6 +45,13 @@ class KeyView {
     return static_cast<std::uint32_t>((fold(slot, fold(is_viewed() ? 0 : low_, high_)) * golden) >> 32U);
   }
 
+  [[nodiscard]] bool is_viewed() const { return tag() == viewed_tag; }
+  /// Fetches the start of what it views, if anything, into the cache.
+  void prefetch() const {
+    if (!is_viewed()) return;
+    for (const std::uintptr_t line : {0U, 64U, 128U}) __builtin_prefetch(std::bit_cast<const char*>(low_ + line));
+  }
+
   friend bool operator==(const KeyView& a, const KeyView& b) {
     if (((a.low_ ^ b.low_) | (a.high_ ^ b.high_)) == 0) [[likely]]
       return true;
@@ -53,7 +60,6 @@ class KeyView {
 
  protected:
   KeyView() = default;
-  [[nodiscard]] bool is_viewed() const { return tag() == viewed_tag; }
   [[nodiscard]] Values viewed() const { return {std::bit_cast<const Value*>(low_), size()}; }
   void view(const Value* values) { low_ = std::bit_cast<std::uintptr_t>(values); }
   void forget() { low_ = high_ = 0; }

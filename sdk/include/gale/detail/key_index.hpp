@@ -2,7 +2,10 @@
 // beside the number, so probing and growing touch no entry.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -63,8 +66,20 @@ class KeyIndex {
     slots_[at] = slot;
   }
 
+  /// In a large index, finding the page would cost as much as reading the slot.
+  void prefer_huge_pages() {
+    constexpr std::size_t huge_page = std::size_t{2} << 20U;
+    void* start = slots_.data();
+    std::size_t size = slots_.capacity() * sizeof(Slot);
+    if (std::align(huge_page, huge_page, start, size) != nullptr)
+      ::madvise(start, size - (size % huge_page), MADV_HUGEPAGE);
+  }
+
   void grow() {
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+    const std::vector<Slot> old = std::exchange(slots_, {});
+    slots_.reserve(2 * old.size());
+    prefer_huge_pages();
+    slots_.resize(2 * old.size());
     mask_ = slots_.size() - 1;
     --shift_;
     for (const Slot slot : old) {

@@ -107,7 +107,7 @@ class Table : public Store {
   template <class Visit>
   void for_each_changed(Visit visit) {
     for (std::size_t i = 0, end = listed_.size(); i < end; ++i) {
-      if (i + ahead < end) __builtin_prefetch(listed_[i + ahead]);
+      prefetch_listed_after(i);
       if ((listed_[i]->marks & changed) != 0 && is_live(*listed_[i])) visit(*listed_[i]);
     }
   }
@@ -138,7 +138,7 @@ class Table : public Store {
         std::ranges::count_if(listed_, [](const Entry* entry) { return (entry->marks & live) == 0; });
     put_unchanged(quota(count_ - free_.size() - gone, listed_.size()));
     for (std::size_t i = 0; i < listed_.size(); ++i) {
-      if (i + ahead < listed_.size()) __builtin_prefetch(listed_[i + ahead]);
+      prefetch_listed_after(i);
       Entry& entry = *listed_[i];
       if ((entry.marks & (live | saved)) != 0) put_entry(entry);
       entry.marks = (entry.marks & ~(listed | changed)) | saved;
@@ -158,7 +158,7 @@ class Table : public Store {
   static constexpr std::uint64_t saved = 8;  ///< A checkpoint has it.
   static constexpr std::uint32_t flag_bits = 4;
   static constexpr std::uint32_t chunk_size = 1024;
-  static constexpr std::size_t ahead = 16;
+  static constexpr std::size_t ahead = 12;
   static constexpr std::uint32_t few_keys = 1024;  ///< They stay in the cache.
   static constexpr std::uint32_t many_keys = 32'768;  ///< Their index leaves it.
 
@@ -210,6 +210,9 @@ class Table : public Store {
     for (std::uint32_t i = 0; i < rows.size(); ++i) {
       rows[i].entry = &at(std::min(index_.guess(hashes[i]), count_ - 1));
       __builtin_prefetch(rows[i].entry);
+    }
+    for (std::uint32_t i = 0; i < rows.size() && count_ > many_keys; ++i) {
+      if (rows[i].key.is_viewed()) rows[i].entry->key.prefetch();
     }
   }
 
@@ -294,6 +297,12 @@ class Table : public Store {
     free_.push_back(number_of(entry.key, entry.slot));
     index_.remove(hash_of(entry.key, entry.slot), free_.back());
     entry = {};
+  }
+
+  void prefetch_listed_after(std::size_t place) const {
+    if (place + (2 * ahead) >= listed_.size()) return;
+    __builtin_prefetch(listed_[place + (2 * ahead)]);
+    listed_[place + ahead]->key.prefetch();
   }
 
   void list(Entry& entry) {
