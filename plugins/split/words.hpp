@@ -22,7 +22,9 @@ struct Vector {
 
 // A bit for each byte that matched.
 #ifdef __x86_64__
-inline std::uint64_t bits_of(const Vector<16>::Matches& matches) { return __builtin_ia32_pmovmskb128(matches); }
+inline std::uint64_t bits_of(const Vector<16>::Matches& matches) {
+  return __builtin_ia32_pmovmskb128(matches);
+}
 [[gnu::target("avx2")]] inline std::uint64_t bits_of(const Vector<32>::Matches& matches) {
   return static_cast<std::uint32_t>(__builtin_ia32_pmovmskb256(matches));
 }
@@ -42,7 +44,8 @@ std::uint64_t letters_of(const char* block) {
   for (std::size_t at = 0; at < block_size; at += Size) {
     typename Vector<Size>::Bytes bytes;
     std::memcpy(&bytes, block + at, Size);
-    spaces |= bits_of(reinterpret_cast<Vector<Size>::Matches>((bytes == ' ') | (bytes - '\t' <= '\r' - '\t'))) << at;
+    spaces |= bits_of(reinterpret_cast<Vector<Size>::Matches>((bytes == ' ') | (bytes - '\t' <= '\r' - '\t')))
+              << at;
   }
   return ~spaces;
 }
@@ -59,7 +62,8 @@ void for_each_word(detail::VectorSize<Size> /*size*/, std::string_view text, Vis
       std::ranges::fill(std::ranges::copy(text.substr(at), padded.begin()).out, padded.end(), ' ');
       block = padded.data();
     }
-    const std::uint64_t past_end = std::uint64_t{left < block_size} * ~std::uint64_t{0} << (left % block_size);
+    const std::uint64_t past_end = std::uint64_t{left < block_size} * ~std::uint64_t{0}
+                                   << (left % block_size);
     const std::uint64_t letters = letters_of<Size>(block) & ~past_end;
     const std::uint64_t after_letters = letters << 1U | in_word;
     std::uint64_t starts = letters & ~after_letters;

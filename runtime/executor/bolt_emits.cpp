@@ -26,7 +26,8 @@ void BoltExecutor::emit(HostedTask& task, const gale_emit& emit) {
   task.counters.emitted.add(emit.rows);
   if (outbox().needs_attention()) [[unlikely]]
     task.ask_to_yield();
-  if (!concerns_held && (emit.flags & GALE_EMIT_ID) == 0) offer_tray(task, emit, routing::TrayKeeper::most_rows);
+  if (!concerns_held && (emit.flags & GALE_EMIT_ID) == 0)
+    offer_tray(task, emit, routing::TrayKeeper::most_rows);
 }
 
 // The roots must be a set: an edge that was added to a tree twice would cancel itself.
@@ -45,14 +46,16 @@ wire::Roots BoltExecutor::with_anchors(wire::Roots roots, const gale_emit& emit)
 // Only the row in hand or the whole call can still fail, so all the rows before it are one attempt.
 void BoltExecutor::emit_tray(HostedTask& task) {
   const std::span<const std::uint64_t> tags(task.tray.tags, task.tray.rows);
-  const auto earlier = static_cast<std::uint32_t>(std::ranges::lower_bound(tags, task.current_row()) - tags.begin());
+  const auto earlier =
+      static_cast<std::uint32_t>(std::ranges::lower_bound(tags, task.current_row()) - tags.begin());
   for (const auto& [first, end] : {std::pair(0U, earlier), std::pair(earlier, task.tray.rows)}) {
     if (first == end) continue;
     find_stretches(tags.first(end), first);
     if (undoable_) outbox().attempt(static_cast<std::uint32_t>(tags[first]));
     tray_keeper().route(task.tray, task.id, stretches_);
   }
-  if (is_anchored(tray_keeper().pattern(), tags.back())) emitted_row_ = static_cast<std::uint32_t>(tags.back());
+  if (is_anchored(tray_keeper().pattern(), tags.back()))
+    emitted_row_ = static_cast<std::uint32_t>(tags.back());
 }
 
 void BoltExecutor::find_stretches(std::span<const std::uint64_t> tags, std::uint32_t first) {

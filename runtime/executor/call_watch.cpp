@@ -9,7 +9,10 @@ std::uint64_t fingerprint(Values tuple) { return kit::hash_values(tuple) | 1U; }
 CallWatch::Position CallWatch::position() const {
   HostedTask* task = task_.load(std::memory_order_acquire);
   if (task == nullptr) return {};
-  return {task, kind_, calls_.get(), batch_ != nullptr ? task->current_row() : task->counters.emitted.get() + __atomic_load_n(&task->tray.rows, __ATOMIC_RELAXED)};
+  return {task, kind_, calls_.get(),
+          batch_ != nullptr
+              ? task->current_row()
+              : task->counters.emitted.get() + __atomic_load_n(&task->tray.rows, __ATOMIC_RELAXED)};
 }
 
 std::uint64_t CallWatch::row_fingerprint() const {

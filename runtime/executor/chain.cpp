@@ -11,8 +11,7 @@ constexpr Duration longest_step = 1ms;
 
 }  // namespace
 
-Chain::Chain(const Services& services, std::uint32_t head)
-    : outside_(*services.outlet), services_(services) {
+Chain::Chain(const Services& services, std::uint32_t head) : outside_(*services.outlet), services_(services) {
   services_.outlet = this;
   const topology::Layout& layout = services.layout;
   for (const std::uint32_t index : layout.chain_of(head)) {
@@ -28,8 +27,8 @@ bool Chain::is_closed() const { return std::ranges::all_of(members_, &Executor::
 // Other threads send through here too, but never these kinds of frame.
 void Chain::send(wire::Buffer frame) {
   const wire::Header header = wire::header_of(frame.view());
-  const bool is_of_a_channel =
-      header.kind == wire::Kind::batch || header.kind == wire::Kind::marker || header.kind == wire::Kind::credit;
+  const bool is_of_a_channel = header.kind == wire::Kind::batch || header.kind == wire::Kind::marker ||
+                               header.kind == wire::Kind::credit;
   if (is_of_a_channel && header.topic == 0 && members_.size() > 1 &&
       services_.layout.executors()[header.to].head == members_.front()->index()) {
     within_.push_back(std::move(frame).release());

@@ -113,7 +113,8 @@ void Executor::flush(bool is_idle) {
 
 void Executor::offer_tray(HostedTask& task, const gale_emit& emit, std::uint32_t most) {
   routing::Route* route = router_->simple_route(emit.stream);
-  if (route == nullptr || emit.anchor_count > 0 || (emit.flags & ~(GALE_EMIT_UNANCHORED | GALE_EMIT_ID)) != 0) return;
+  if (route == nullptr || emit.anchor_count > 0 || (emit.flags & ~(GALE_EMIT_UNANCHORED | GALE_EMIT_ID)) != 0)
+    return;
   tray_keeper_.open(task.tray, *outbox_, *route, emit, most);
   if (task.tray.capacity > 0) tray_holder_ = &task;
 }
@@ -121,7 +122,8 @@ void Executor::offer_tray(HostedTask& task, const gale_emit& emit, std::uint32_t
 void Executor::take_back_tray() {
   HostedTask& task = *std::exchange(tray_holder_, nullptr);
   // Closed first, so that it stays so if this throws.
-  if (task.tray.rows > std::exchange(task.tray.capacity, 0)) throw Fatal("more rows were put in the tray than it has room for");
+  if (task.tray.rows > std::exchange(task.tray.capacity, 0))
+    throw Fatal("more rows were put in the tray than it has room for");
   if (task.tray.rows > 0) emit_tray(task);
   task.counters.emitted.add(task.tray.rows);
   tray_keeper_.close(task.tray);

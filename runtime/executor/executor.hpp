@@ -68,7 +68,8 @@ class Executor {
   void attend_at(Time time) { attention_at_ = std::min(attention_at_, time); }
   Epochs& epochs() { return epochs_; }
   void note_watcher(HostedTask& task) { watchers_.insert(&task); }
-  /// Emits the rows in the tray, and closes it. It comes before whatever depends on their having been emitted.
+  /// Emits the rows in the tray, and closes it. It comes before whatever depends on their having been
+  /// emitted.
   void empty_tray() {
     if (tray_holder_ != nullptr) take_back_tray();
   }

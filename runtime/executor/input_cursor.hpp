@@ -38,7 +38,8 @@ class InputCursor {
   }
   [[nodiscard]] std::uint32_t end_of_descent() const { return peek_start_ + peek_rows_; }
   [[nodiscard]] std::uint32_t edge() const { return runs_.front().origin.edge; }
-  /// Calls `visit(root, count)` for each stretch of the next rows that has one origin. See wire::Descent::root.
+  /// Calls `visit(root, count)` for each stretch of the next rows that has one origin. See
+  /// wire::Descent::root.
   template <class Visit>
   void for_each_run(std::uint32_t rows, Visit visit) const {
     std::uint32_t done = done_in_run_;

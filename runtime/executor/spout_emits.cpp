@@ -38,7 +38,8 @@ void SpoutExecutor::emit(Source& source, const gale_emit& emit) {
   const bool must_yield = left == 0 || outbox().is_blocked();
   if (must_yield) task.ask_to_yield();
   std::size_t most = must_yield ? routing::TrayKeeper::most_rows : left - 1;
-  if (is_tracked(emit)) most = source.overflow.empty() ? std::min(most, wire::max_slots - source.trees.count()) : 0;
+  if (is_tracked(emit))
+    most = source.overflow.empty() ? std::min(most, wire::max_slots - source.trees.count()) : 0;
   if (emit.rows == 1) offer_tray(task, emit, static_cast<std::uint32_t>(most));
 }
 
@@ -59,7 +60,8 @@ bool SpoutExecutor::emit_row(Source& source, const gale_emit& emit) {
       source.overflow.push_back(tree);
     }
   } catch (const Reject& reject) {
-    refuse(source, (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt, emit, reject.what());
+    refuse(source, (emit.flags & GALE_EMIT_ID) != 0 ? std::optional(emit.id) : std::nullopt, emit,
+           reject.what());
     return false;
   }
   note_emits(source, 1);

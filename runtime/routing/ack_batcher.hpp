@@ -41,7 +41,8 @@ class AckBatcher {
     for (const wire::Root root : roots) add(root, edges);
   }
   /// Adds the edges of a batch's rows from `first` up to `last`, as `task` receives them.
-  void add(const wire::Descent& descent, std::uint64_t seed, std::uint32_t task, std::uint32_t first, std::uint32_t last) {
+  void add(const wire::Descent& descent, std::uint64_t seed, std::uint32_t task, std::uint32_t first,
+           std::uint32_t last) {
     if (!is_on_) return;
     if (descent.ascends && last - first > 1)
       ranges_.push_back({0, first, last - first, descent.root, wire::edge_source(seed, task)});

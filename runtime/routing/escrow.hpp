@@ -19,7 +19,7 @@ class Escrow {
   struct Parcel {
     Lane* lane;
     wire::Origin origin;
-    wire::Root root;      ///< 0 for none.
+    wire::Root root;  ///< 0 for none.
     wire::RowsSize size;
     Owner owner;
     std::uint64_t attempt;

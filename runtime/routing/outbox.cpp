@@ -31,13 +31,19 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
     exit.lanes.reserve(bolt.tasks);
     for (const std::uint32_t receiver : layout.executors_of(connection.to)) {
       address.to = receiver;
-      transport::Channel& channel = exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
-          connection.fused ? transport::full_plain_batch : transport::full_batch);
+      transport::Channel& channel =
+          exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
+                                     connection.fused ? transport::full_plain_batch : transport::full_batch);
       const topology::Placement& place = layout.executors()[receiver];
       if (connection.fused && place.head != self.head) continue;
       for (std::uint32_t i = 0; i < place.tasks; ++i) {
-        exit.lanes.push_back(
-            {{}, &channel, place.first_task + i, 1, connection.fused ? 1 : bolt.executors, place.worker == self.worker, connection.fused});
+        exit.lanes.push_back({{},
+                              &channel,
+                              place.first_task + i,
+                              1,
+                              connection.fused ? 1 : bolt.executors,
+                              place.worker == self.worker,
+                              connection.fused});
         if (connection.fused) fused_.push_back(&exit.lanes.back());
       }
     }
@@ -69,7 +75,8 @@ void Outbox::count_edges(Lane& lane) {
   if (!acks_.is_on()) return;
   lane.batch.take_new_runs(
       [&](const wire::Descent& descent, std::uint64_t seed, std::uint32_t first, std::uint32_t last) {
-        for (std::uint32_t i = 0; i < lane.tasks; ++i) acks_.add(descent, seed, lane.first_task + i, first, last);
+        for (std::uint32_t i = 0; i < lane.tasks; ++i)
+          acks_.add(descent, seed, lane.first_task + i, first, last);
       });
 }
 

@@ -59,7 +59,8 @@ class Outbox {
   }
   /// See BatchWriter::lend. `weigh` the lane after the last.
   template <class EachRun>
-  void add_in_place(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run, const gale_tray& tray) {
+  void add_in_place(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run,
+                    const gale_tray& tray) {
     note_attempt(lane);
     lane.batch.add_in_place(origin, size, each_run, tray);
   }
@@ -131,7 +132,8 @@ class Outbox {
   }
 
   template <class EachRun, class EachTuple>
-  void add_to_batch(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run, EachTuple each_tuple) {
+  void add_to_batch(Lane& lane, wire::Origin origin, wire::RowsSize size, EachRun each_run,
+                    EachTuple each_tuple) {
     if (lane.batch.empty()) [[unlikely]]
       open(lane);
     lane.batch.add(origin, size, each_run, each_tuple);
@@ -140,7 +142,9 @@ class Outbox {
 
   template <class EachRun, class EachTuple>
   [[gnu::noinline]] void add_to_escrow(Escrow::Parcel parcel, EachRun each_run, EachTuple each_tuple) {
-    each_run([&](const wire::Descent& descent, std::uint32_t /*rows*/) { parcel.root = descent.roots().empty() ? 0 : descent.roots().front(); });
+    each_run([&](const wire::Descent& descent, std::uint32_t /*rows*/) {
+      parcel.root = descent.roots().empty() ? 0 : descent.roots().front();
+    });
     escrow_.add(parcel, each_tuple);
     check_amount(escrow_.bytes());
   }

@@ -43,8 +43,10 @@ void Outbox::judge(Escrow::Owner owner, bool stands) {
   if (escrow_.empty()) return;
   escrow_.judge(owner, stands);
   escrow_.release([&](const Escrow::Parcel& parcel, Values values) {
-    add_to_batch(*parcel.lane, parcel.origin, parcel.size,
-        [&](auto note) { note(wire::Descent{parcel.root}, parcel.size.rows); }, [values](auto put) { put(values); });
+    add_to_batch(
+        *parcel.lane, parcel.origin, parcel.size,
+        [&](auto note) { note(wire::Descent{parcel.root}, parcel.size.rows); },
+        [values](auto put) { put(values); });
   });
 }
 

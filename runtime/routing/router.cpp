@@ -17,8 +17,9 @@ constexpr std::size_t cycle_budget = std::size_t{64} << 20U;
 
 void add_row(Outbox& outbox, Lane& lane, wire::Origin origin, wire::Roots roots, Values tuple,
              std::size_t bound) {
-  outbox.add(lane, origin, {1, static_cast<std::uint32_t>(tuple.size()), bound}, [roots](auto note) { note(wire::Descent::of(roots), 1); },
-             [tuple](auto put) { put(tuple); });
+  outbox.add(
+      lane, origin, {1, static_cast<std::uint32_t>(tuple.size()), bound},
+      [roots](auto note) { note(wire::Descent::of(roots), 1); }, [tuple](auto put) { put(tuple); });
 }
 
 }  // namespace

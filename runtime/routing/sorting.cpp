@@ -14,7 +14,8 @@ constexpr std::uint32_t group_size = 64;
 void add_all(Outbox& outbox, Route& route, const Rows& rows) {
   Lane& lane = *route.lanes.front();
   const std::uint32_t count = rows_in(rows.stretches);
-  const Values values(rows.values + (std::size_t{rows.stretches.front().first} * rows.width), std::size_t{count} * rows.width);
+  const Values values(rows.values + (std::size_t{rows.stretches.front().first} * rows.width),
+                      std::size_t{count} * rows.width);
   outbox.add(lane, rows.origin, {count, rows.width, rows.bound}, runs_of(rows.stretches),
              [values](auto put) { put(values); });
   route.note_use(lane);
@@ -42,7 +43,8 @@ std::size_t mark_picks(const Route& route, std::span<Lane*> picks) {
   }
   // With two lanes, each row above would wait for the one before.
   std::uint64_t first = 0;
-  for (const Lane* lane : picks | std::views::reverse) first = (2 * first) + (lane == route.lanes.front() ? 1 : 0);
+  for (const Lane* lane : picks | std::views::reverse)
+    first = (2 * first) + (lane == route.lanes.front() ? 1 : 0);
   route.lanes.front()->picked = first;
   route.lanes.back()->picked = ~first & first_bits(picks.size());
   for (Lane* lane : route.lanes) {
@@ -64,21 +66,21 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
   pick(route, tuple, std::span(lanes).first(count));
   const std::size_t distinct = mark_picks(route, std::span(lanes).first(count));
 
-  std::array<const Stretch*, group_size> stretch_of;
   stretch += stretch->end == first ? 1 : 0;
-  const bool is_one_stretch = stretch->end >= first + count;
-  for (std::uint32_t row = 0; row < count && !is_one_stretch; ++row)
-    stretch_of[row] = stretch += stretch->end == first + row ? 1 : 0;
+  const Stretch* const stretches = stretch;
+  std::uint64_t starts = 0;  // Of the stretches after the first.
+  for (; stretch->end < first + count; ++stretch) starts |= std::uint64_t{1} << (stretch->end - first);
 
   for (Lane* lane : std::span(lanes).first(distinct)) {
     const std::uint64_t picked = std::exchange(lane->picked, 0);
     // Among many lanes, room for all the rows in each would be a waste.
     std::size_t bound = distinct > 4 ? 0 : rows.bound;
-    if (distinct > 4) for_each_bit(picked, [&](std::uint32_t row) { bound += wire::packed_bound(tuple(row)); });
+    if (distinct > 4)
+      for_each_bit(picked, [&](std::uint32_t row) { bound += wire::packed_bound(tuple(row)); });
     const auto each_run = [&](auto note) {
       for (std::uint64_t left = picked; left != 0;) {
         const std::uint32_t row = std::countr_zero(left);
-        const Stretch& next = is_one_stretch ? *stretch : *stretch_of[row];
+        const Stretch& next = stretches[std::popcount(starts & first_bits(row + 1))];
         std::uint64_t run = left & first_bits(std::min(next.end - first, count));
         // Roots ascend only among neighbours. Adding the lowest bit clears those.
         if (next.descent.ascends) run &= ~(run + (std::uint64_t{1} << row));
@@ -86,7 +88,8 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
         note(next.descent.from_row(first + row - next.first), std::popcount(run));
       }
     };
-    outbox.add(*lane, rows.origin, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound}, each_run,
+    outbox.add(*lane, rows.origin, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
+               each_run,
                [&](auto put) { for_each_bit(picked, [&](std::uint32_t row) { put(tuple(row)); }); });
     route.note_use(*lane);
   }
@@ -101,7 +104,8 @@ void sort_rows(Outbox& outbox, Route& route, const Rows& rows) {
       return;
     }
     const Stretch* stretch = rows.stretches.data();
-    for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end; first += group_size) {
+    for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end;
+         first += group_size) {
       if (rows.width == 1)
         sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
       else

@@ -13,7 +13,8 @@ constexpr std::size_t largest_row = 512;
 
 }  // namespace
 
-void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit, std::uint32_t most) {
+void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit,
+                      std::uint32_t most) {
   if (emit.rows != 1 || emit.width == 0 || outbox.uses_escrow()) return;
   std::size_t size = 0;
   for (const Value& value : values_of(emit)) {
@@ -46,14 +47,17 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
   first_byte_ = tray.bytes;
   outbox_ = &outbox;
   route_ = &route;
-  pattern_ = {.size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
+  pattern_ = {
+      .size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
 }
 
 void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches) {
   const wire::Origin origin{route_->edge, static_cast<std::uint16_t>(source_task)};
   if (lender_ == nullptr) {
-    const std::size_t bound = wire::flat_bound(std::size_t{tray.rows} * pattern_.width, bytes_in(tray).size());
-    sort_rows(*outbox_, *route_, {origin, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
+    const std::size_t bound =
+        wire::flat_bound(std::size_t{tray.rows} * pattern_.width, bytes_in(tray).size());
+    sort_rows(*outbox_, *route_,
+              {origin, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
     return;
   }
   outbox_->add_in_place(*lender_, origin, {rows_in(stretches), pattern_.width}, runs_of(stretches), tray);

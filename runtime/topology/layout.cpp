@@ -104,9 +104,10 @@ void Layout::fuse() {
   std::set<std::uint32_t> fused;
   const auto allows = [&](std::uint32_t edge) { return plan_.edges[edge].grouping == GroupingType::none; };
   for (Connection& connection : connections_) {
-    connection.fused = !connection.in_cycle && std::ranges::all_of(connection.edges, allows) &&
-                       plan_.components[connection.from].executors == plan_.components[connection.to].executors &&
-                       fused.insert(connection.to).second;
+    connection.fused =
+        !connection.in_cycle && std::ranges::all_of(connection.edges, allows) &&
+        plan_.components[connection.from].executors == plan_.components[connection.to].executors &&
+        fused.insert(connection.to).second;
     if (!connection.fused) continue;
     fused_to_[connection.from].push_back(connection.to);
     for (const std::uint32_t executor : executors_of(connection.to)) executors_[executor].head = ~0U;

@@ -31,7 +31,8 @@ struct Connection {
   bool closes_cycle = false;
   /// Its one edge has the `all` grouping, and goes by PUB/SUB.
   bool published = false;
-  /// Each sending executor has the receiving one of its own rank in its thread, and sends the others only markers.
+  /// Each sending executor has the receiving one of its own rank in its thread, and sends the others only
+  /// markers.
   bool fused = false;
 };
 

@@ -66,9 +66,10 @@ void note_unfused(Draft& draft) {
     for (const Subscription& input : draft.components[to].inputs) {
       const ComponentPlan& sender = draft.plan.components[input.from];
       if (input.grouping.type != GroupingType::none || sender.executors == bolt.executors) continue;
-      draft.diagnostics.note(input.grouping.line,
-                             "this 'none' is a shuffle; for {} to run in the threads of {}, give it their parallelism, {}",
-                             quote(bolt.id), quote(sender.id), sender.executors);
+      draft.diagnostics.note(
+          input.grouping.line,
+          "this 'none' is a shuffle; for {} to run in the threads of {}, give it their parallelism, {}",
+          quote(bolt.id), quote(sender.id), sender.executors);
     }
   }
 }

@@ -16,8 +16,13 @@ std::size_t weight_of(const wire::Buffer& frame) {
 
 }  // namespace
 
-Channel::Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle, std::size_t full)
-    : outlet_(&outlet), address_(address), accounts_(receivers), full_weight_(full), closes_cycle_(closes_cycle) {
+Channel::Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle,
+                 std::size_t full)
+    : outlet_(&outlet),
+      address_(address),
+      accounts_(receivers),
+      full_weight_(full),
+      closes_cycle_(closes_cycle) {
   review_accounts();
 }
 

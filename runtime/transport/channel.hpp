@@ -23,7 +23,8 @@ inline constexpr std::uint32_t first_window = 1;
 class Channel {
  public:
   /// `address` is the header for its frames. A channel that closes a cycle waits for no credit.
-  Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle, std::size_t full = full_batch);
+  Channel(Outlet& outlet, const wire::Header& address, std::uint32_t receivers, bool closes_cycle,
+          std::size_t full = full_batch);
 
   [[nodiscard]] wire::Header header(wire::Kind kind) const;
 

@@ -38,8 +38,7 @@ std::string link_address() {
 Node::Node(const control::Assignment& assignment)
     : layout_(assignment.plan),
       carrier_(
-          network_, links_of(layout_, assignment.node), assignment.node,
-          {link_address(), link_address()},
+          network_, links_of(layout_, assignment.node), assignment.node, {link_address(), link_address()},
           [this](std::uint32_t executor, wire::Frame frame) { role_->deliver(executor, std::move(frame)); }),
       switchboard_(layout_, assignment.node, carrier_),
       directives_(network_, Socket::Type::subscribe),

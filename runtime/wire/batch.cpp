@@ -6,8 +6,9 @@ void Batch::read(const Frame& frame) {
   Reader body = body_of(frame);
   head_ = body.get<BatchHead>();
   const std::string_view values = body.take(head_.value_bytes);
-  values_ = frame.has_annex ? Values(reinterpret_cast<const Value*>(values.data()), values.size() / sizeof(Value))
-                            : decoder_.decode(values);
+  values_ = frame.has_annex
+                ? Values(reinterpret_cast<const Value*>(values.data()), values.size() / sizeof(Value))
+                : decoder_.decode(values);
   body.get_all(head_.runs, runs_);
   body.get_all(head_.set_words, sets_);
   bool intact = body.rest().empty();

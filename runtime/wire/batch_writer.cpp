@@ -81,8 +81,12 @@ void BatchWriter::truncate(Mark mark) {
 
 Buffer BatchWriter::seal(const Header& header, std::uint32_t task) {
   end_run();
-  const BatchHead head{seed_, task, static_cast<std::uint32_t>(frame_.size() - batch_heads_size),
-                       static_cast<std::uint32_t>(runs_.size()), static_cast<std::uint32_t>(sets_.size()), annex_bytes_};
+  const BatchHead head{seed_,
+                       task,
+                       static_cast<std::uint32_t>(frame_.size() - batch_heads_size),
+                       static_cast<std::uint32_t>(runs_.size()),
+                       static_cast<std::uint32_t>(sets_.size()),
+                       annex_bytes_};
   std::memcpy(frame_.data(), &header, sizeof header);
   std::memcpy(frame_.data() + sizeof header, &head, sizeof head);
   plain_ ? frame_.set_annex(std::move(annex_)) : write_list_head(frame_.data() + batch_heads_size, values_);

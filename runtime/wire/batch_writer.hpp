@@ -80,7 +80,8 @@ class BatchWriter {
   template <class EachRun>
   void count_rows(Origin origin, RowsSize size, EachRun each_run) {
     each_run([&](const Descent& descent, std::uint32_t rows) {
-      continue_run(origin, descent.several.empty() ? descent.root : intern(descent.several), descent.ascends, rows);
+      continue_run(origin, descent.several.empty() ? descent.root : intern(descent.several), descent.ascends,
+                   rows);
       rows_ += rows;
     });
     values_ += size.rows * size.width;

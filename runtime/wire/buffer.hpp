@@ -16,7 +16,8 @@ namespace gale::wire {
 struct Frame {
   std::shared_ptr<const void> owner;
   std::string_view bytes;
-  bool has_annex = false;  ///< The bytes point into more of the owner's memory, so they must stay in the process.
+  bool has_annex =
+      false;  ///< The bytes point into more of the owner's memory, so they must stay in the process.
 };
 
 /// Unlike std::string, it hands out uninitialised room and gives its memory away without a copy.

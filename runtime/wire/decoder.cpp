@@ -34,7 +34,8 @@ Value* read_common(std::string_view bytes, std::size_t& offset, Value* next, con
       *next = gale_value{form == 0xd3 ? GALE_INT : GALE_FLOAT, 0, {big_endian_at<std::int64_t>(body)}};
       at += 9;
     } else if (form == 0xd9 || form == 0xc4) {
-      *next = gale_value{form == 0xd9 ? GALE_STRING : GALE_BYTES, static_cast<std::uint8_t>(*body), {.bytes = body + 1}};
+      *next = gale_value{
+          form == 0xd9 ? GALE_STRING : GALE_BYTES, static_cast<std::uint8_t>(*body), {.bytes = body + 1}};
       at += 2 + next->size;
     } else if (form == 0xc0 || form == 0xc2 || form == 0xc3) {
       *next = form == 0xc0 ? Value() : Value(form == 0xc3);

@@ -49,8 +49,9 @@ void pack_head(Stream& stream, const Value& value) {
 }
 
 [[gnu::noinline]] char* pack_items(char* out, const Value& value) {
- for (const Value& item : value.items()) out = detail::pack_any(out, item);
- return out; }
+  for (const Value& item : value.items()) out = detail::pack_any(out, item);
+  return out;
+}
 
 void measure(Tally& tally, Values values, std::uint32_t depth) {
   for (const Value& value : values) {

@@ -33,7 +33,9 @@ inline char* pack(char* out, Values values) {
     } else if (gale::detail::has_bytes(value) && value.size >= 32 && value.size < 256) {
       out[0] = value.is(GALE_STRING) ? '\xd9' : '\xc4';  // str 8 or bin 8
       out[1] = static_cast<char>(value.size);
-      out = static_cast<char*>(std::memcpy(out + 2, value.as.bytes, gale::detail::unbounded(std::size_t{value.size}))) + value.size;
+      out = static_cast<char*>(
+                std::memcpy(out + 2, value.as.bytes, gale::detail::unbounded(std::size_t{value.size}))) +
+            value.size;
     } else {
       out = detail::pack_any(out, value);
     }

@@ -50,13 +50,18 @@ struct Descent {
   bool ascends = false;
   Roots several;
 
-  static Descent of(Roots roots) { return roots.size() == 1 ? Descent{roots.front()} : Descent{0, false, roots}; }
-  [[nodiscard]] Descent from_row(std::uint32_t row) const { return {root + (ascends ? row : 0), ascends, several}; }
+  static Descent of(Roots roots) {
+    return roots.size() == 1 ? Descent{roots.front()} : Descent{0, false, roots};
+  }
+  [[nodiscard]] Descent from_row(std::uint32_t row) const {
+    return {root + (ascends ? row : 0), ascends, several};
+  }
   /// The first row's, valid while this is.
   [[nodiscard]] Roots roots() const { return root != 0 ? Roots(&root, 1) : several; }
 };
 
-/// Whether `next` continues so many rows that ascend from `first`. They then differ only in their last 17 bits.
+/// Whether `next` continues so many rows that ascend from `first`. They then differ only in their last 17
+/// bits.
 constexpr bool ascends_to(Root first, std::uint32_t rows, Root next) {
   return next == first + rows && next % max_slots != 0 && task_of(first) != 0;
 }
@@ -69,7 +74,9 @@ constexpr std::uint64_t mix(std::uint64_t bits) {
 }
 
 /// Where the edge ids of a batch's rows come from, as received by `task`.
-constexpr std::uint64_t edge_source(std::uint64_t seed, std::uint32_t task) { return seed ^ std::uint64_t{task} << 32U; }
+constexpr std::uint64_t edge_source(std::uint64_t seed, std::uint32_t task) {
+  return seed ^ std::uint64_t{task} << 32U;
+}
 constexpr std::uint64_t boundary_of(std::uint64_t source, std::uint32_t row) { return mix(source ^ row); }
 
 /// The XOR of the edge ids of the rows [first, last) of a batch, as received by `task`.

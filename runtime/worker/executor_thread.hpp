@@ -18,8 +18,9 @@ class ExecutorThread {
 
   /// Any thread.
   void post(wire::Frame frame) {
- entrance_.send(std::move(frame));
- has_mail_ = true; }
+    entrance_.send(std::move(frame));
+    has_mail_ = true;
+  }
   [[nodiscard]] const executor::Chain& chain() const { return chain_; }
   [[nodiscard]] pthread_t handle() { return thread_.native_handle(); }
 

@@ -26,23 +26,24 @@ std::string read_secret(std::string_view name) {
 
 Worker::Worker(const control::Assignment& assignment, transport::Node& node)
     : keeping_(assignment),
-      services_{.layout = node.layout(),
-                .clock = clock_,
-                .outlet = &node.outlet(),
-                .keeping = keeping_.get(),
-                .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
-                  return plugin::load_component(use.file, use.name, kind);
-                },
-                .read_secret = read_secret,
-                .status_changed =
-                    [this, &node] {
-                      status_changed_ = true;
-                      node.doorbell().ring();
-                    },
-                .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
-                                                 assignment.scratch),
-                .seed = os::random_bits(),
- .threads_per_core = node.layout().threads() / std::max(std::thread::hardware_concurrency(), 1U)} {
+      services_{
+          .layout = node.layout(),
+          .clock = clock_,
+          .outlet = &node.outlet(),
+          .keeping = keeping_.get(),
+          .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
+            return plugin::load_component(use.file, use.name, kind);
+          },
+          .read_secret = read_secret,
+          .status_changed =
+              [this, &node] {
+                status_changed_ = true;
+                node.doorbell().ring();
+              },
+          .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
+                                           assignment.scratch),
+          .seed = os::random_bits(),
+          .threads_per_core = node.layout().threads() / std::max(std::thread::hardware_concurrency(), 1U)} {
   install_crash_handler(assignment.crash_note);
   for (std::uint32_t index = 0; index < node.layout().executors().size(); ++index) {
     const topology::Placement& place = node.layout().executors()[index];

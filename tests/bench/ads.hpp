@@ -22,7 +22,8 @@ class AdEvents : public gale::Spout {
     std::mt19937_64 random(c.task_index());
     const auto draw = [&] { return static_cast<std::int64_t>(random()); };
     for (std::size_t i = 0; i < events_.size(); ++i) {
-      events_[i] = {draw(), draw(), static_cast<std::int32_t>(random() % ads), static_cast<std::uint8_t>(i % ad_types.size()),
+      events_[i] = {draw(), draw(), static_cast<std::int32_t>(random() % ads),
+                    static_cast<std::uint8_t>(i % ad_types.size()),
                     static_cast<std::uint8_t>(i % event_types.size())};
     }
     std::ranges::shuffle(events_, random);
@@ -36,7 +37,8 @@ class AdEvents : public gale::Spout {
     const std::size_t part = meter_.tick() % views_.size();
     const gale::Millis time = meter_.tick() * Meter::tick_size / 1000;
     for (const Event& event : std::span(events_).subspan(part * Meter::tick_size, Meter::tick_size))
-      out.emit(event.user, event.page, event.ad, time, ad_types[event.ad_type], event_types[event.event_type]);
+      out.emit(event.user, event.page, event.ad, time, ad_types[event.ad_type],
+               event_types[event.event_type]);
     return meter_.end_tick(Meter::tick_size, views_[part], out);
   }
 
@@ -49,7 +51,8 @@ class AdEvents : public gale::Spout {
     std::uint8_t event_type;
   };
 
-  static constexpr std::array<std::string_view, 5> ad_types{"banner", "modal", "sponsored-search", "mail", "mobile"};
+  static constexpr std::array<std::string_view, 5> ad_types{"banner", "modal", "sponsored-search", "mail",
+                                                            "mobile"};
   static constexpr std::array<std::string_view, 3> event_types{"view", "click", "purchase"};
 
   Meter meter_;
@@ -82,7 +85,9 @@ class Campaigns : public gale::Bolt {
     for (std::int64_t ad = 0; ad < ads; ++ad) campaigns_[ad] = ad / 10;
   }
 
-  void execute(const gale::Tuple& in, gale::Output& out) { out.emit(campaigns_.at(in.integer(ad_)), in[time_]); }
+  void execute(const gale::Tuple& in, gale::Output& out) {
+    out.emit(campaigns_.at(in.integer(ad_)), in[time_]);
+  }
 
  private:
   gale::Field ad_;

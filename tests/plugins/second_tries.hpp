@@ -65,7 +65,9 @@ class Stutter : public Bolt {
     d.required<std::string>("in", "Where it fails.").choices({"execute", "end_batch"});
   }
   explicit Stutter(const Context& c)
-      : journal_(c), every_(c.option<std::int64_t>("every")), fails_late_(c.option<std::string>("in") == "end_batch") {}
+      : journal_(c),
+        every_(c.option<std::int64_t>("every")),
+        fails_late_(c.option<std::string>("in") == "end_batch") {}
 
   void execute(const Tuple& in, Output& out) {
     const std::int64_t value = in.values().front().integer();

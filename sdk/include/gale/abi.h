@@ -108,8 +108,8 @@ typedef struct gale_emit {
 
 /* Room in the host for more rows like those of the last emit, so that most emits need no call. Using it is
  * optional. A row may go there, on the task's thread, if `rows` is below `capacity`, its `kind` is the
- * tray's, it has no list or map, and those of its strings and bytes that are longer than 16 fit. It is then emitted, and cannot be refused.
- * Any call to the host may change the tray. */
+ * tray's, it has no list or map, and those of its strings and bytes that are longer than 16 fit. It is then
+ * emitted, and cannot be refused. Any call to the host may change the tray. */
 typedef struct gale_tray {
   uint32_t rows; /* raise it last, with a relaxed atomic */
   uint32_t capacity;
@@ -121,7 +121,8 @@ typedef struct gale_tray {
 } gale_tray;
 
 /* For an emit with no anchors or direct task. */
-#define GALE_TRAY_KIND(stream, flags, width) (((uint64_t)(width) << 32U) + ((uint64_t)(stream) << 3U) + (flags))
+#define GALE_TRAY_KIND(stream, flags, width) \
+  (((uint64_t)(width) << 32U) + ((uint64_t)(stream) << 3U) + (flags))
 
 enum { GALE_HOLD_QUEUED = 1 }; /* the timeout's clock starts only at `touch` */
 

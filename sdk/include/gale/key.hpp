@@ -49,7 +49,8 @@ class KeyView {
   /// Fetches the start of what it views, if anything, into the cache.
   void prefetch() const {
     if (!is_viewed()) return;
-    for (const std::uintptr_t line : {0U, 64U, 128U}) __builtin_prefetch(std::bit_cast<const char*>(low_ + line));
+    for (const std::uintptr_t line : {0U, 64U, 128U})
+      __builtin_prefetch(std::bit_cast<const char*>(low_ + line));
   }
 
   friend bool operator==(const KeyView& a, const KeyView& b) {

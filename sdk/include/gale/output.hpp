@@ -43,7 +43,8 @@ class Output {
     send(row.data(), 1, row.size());
   }
   void emit_values(Values values) {
-    if (!fits_tray(values.size()) || !detail::TrayRow(host_->tray, values.size()).put_all(values, tag())) [[unlikely]]
+    if (!fits_tray(values.size()) || !detail::TrayRow(host_->tray, values.size()).put_all(values, tag()))
+        [[unlikely]]
       send(values.data(), 1, values.size());
   }
   /// Emits a tuple for each `width` values, which is quicker than emitting them one by one.

@@ -40,9 +40,7 @@ class Keyed {
   /// For changing. A new key starts as T{}. The old value is copied, in case the attempt fails.
   T& operator[](const HasKey auto& of) { return table_->change(of).value; }
   /// For reading; null if the key has none.
-  [[nodiscard]] const T* find(const HasKey auto& of) const {
-    return table_->find(of);
-  }
+  [[nodiscard]] const T* find(const HasKey auto& of) const { return table_->find(of); }
   /// Adds to a list without copying it.
   template <class Item>
   void append(const HasKey auto& of, Item&& item) {
@@ -77,9 +75,7 @@ class Slotted {
       : table_(&detail::Stores::require<detail::Table<T, std::int64_t>>(
             context, name, "slotted_state<" + detail::Codec<T>::name() + ">(\"" + name + "\")")) {}
 
-  T& at(const HasKey auto& of, std::int64_t slot) {
-    return table_->change(of, slot).value;
-  }
+  T& at(const HasKey auto& of, std::int64_t slot) { return table_->change(of, slot).value; }
   [[nodiscard]] const T* find(const HasKey auto& of, std::int64_t slot) const {
     return table_->find(of, slot);
   }

@@ -132,8 +132,10 @@ bolts: [{id: out, plugin: file, from: in, grouping: all, options: *print}]
 )",
           {"workers=2", "--fresh"}, {.environment = {asked ? "GALE_LINKS=tcp" : "GALE_LINKS="}});
     await_lines(10);
-    const std::string sockets = "find /proc/" + std::to_string(process_of("worker 0")) + "/fd -type l -printf '%l\\n'";
-    const Result over_tcp = run_shell(box, R"(awk '{ print "socket:[" $10 "]" }' /proc/net/tcp >tcp; )" + sockets + " | grep -Fxf tcp");
+    const std::string sockets =
+        "find /proc/" + std::to_string(process_of("worker 0")) + "/fd -type l -printf '%l\\n'";
+    const Result over_tcp = run_shell(
+        box, R"(awk '{ print "socket:[" $10 "]" }' /proc/net/tcp >tcp; )" + sockets + " | grep -Fxf tcp");
     EXPECT_EQ(over_tcp.status, asked ? 0 : 1) << over_tcp.err;
     stop();
     expect_untroubled();

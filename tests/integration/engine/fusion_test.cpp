@@ -21,7 +21,8 @@ bolts:
   await([&] { return journal("flows").size() == 2; });
   Words names;
   for (const pid_t worker : gale->processes("gale-worker"))
-    std::ranges::copy_if(threads_of(worker), std::back_inserter(names), [](auto& name) { return name.ends_with(']'); });
+    std::ranges::copy_if(threads_of(worker), std::back_inserter(names),
+                         [](auto& name) { return name.ends_with(']'); });
   EXPECT_THAT(names, testing::UnorderedElementsAre("in[3]", "in[4]"));
   box.write("hurry", "");
   stop();
@@ -39,7 +40,8 @@ bolts:
   EXPECT_EQ(sorted_column(), numbers_below(30'000, 2));
   std::set<std::pair<std::int64_t, std::int64_t>> senders_and_ranks;
   for (const Numbers& row : rows()) senders_and_ranks.emplace(row[3], row[1]);
-  EXPECT_THAT(senders_and_ranks, testing::ElementsAre(std::pair(4, 0), std::pair(4, 1), std::pair(5, 2), std::pair(5, 3)));
+  EXPECT_THAT(senders_and_ranks,
+              testing::ElementsAre(std::pair(4, 0), std::pair(4, 1), std::pair(5, 2), std::pair(5, 3)));
   EXPECT_EQ(figure("in", "acked"), 30'000);
   EXPECT_EQ(figure("twice", "executed"), 30'000);
   EXPECT_EQ(figure("twice", "emitted"), 60'000);
@@ -50,7 +52,11 @@ bolts:
 TEST_F(Fusion, KeepsValuesOfEveryTypeAndSize) {
   std::string records;
   for (int i = 0; i < 20'000; ++i) {
-    const Words values{std::to_string(i), '"' + std::string(i % 700, 'x') + '"', "null", "true", "0.5",
+    const Words values{std::to_string(i),
+                       '"' + std::string(i % 700, 'x') + '"',
+                       "null",
+                       "true",
+                       "0.5",
                        R"([1,{"a":["b)" + std::to_string(i) + R"(",[]]}])"};
     // Long stretches of each kind, and also every change between them.
     records += R"({"value":)" + values[(i < 6000 ? i / 1000 : i * i / 7) % values.size()] + "}\n";
@@ -73,7 +79,8 @@ bolts:
   - {id: out, plugin: file, from: where, options: *print}
 )");
   EXPECT_EQ(without_repeats(sorted_column(1)), (Numbers{0, 1}));
-  EXPECT_THAT(result.err, HasSubstr("for 'where' to run in the threads of 'in', give it their parallelism, 1"));
+  EXPECT_THAT(result.err,
+              HasSubstr("for 'where' to run in the threads of 'in', give it their parallelism, 1"));
 }
 
 class FusedTrouble : public Trial, public testing::WithParamInterface<const char*> {
@@ -85,7 +92,8 @@ spouts: [{id: in, plugin: file, options: {path: numbers, fields: {value: int}}}]
 bolts:
   - {id: relay, plugin: relay, from: in, grouping: none}
   - {id: out, plugin: file, from: bad, grouping: none, options: {path: out, format: lines}}
-  - {id: bad, plugin: trouble, from: relay, grouping: none, options: {on: [30000], )" + trouble + "}}",
+  - {id: bad, plugin: trouble, from: relay, grouping: none, options: {on: [30000], )" +
+            trouble + "}}",
         {std::string("guarantee=") + GetParam(), "max.attempts=3"}, status);
     result.out = box.read("out");
   }
@@ -93,7 +101,8 @@ bolts:
   void expect_only_its_dead_letter(const std::string& cause) {
     Numbers others = numbers_below(50'000);
     std::erase(others, 30'000);
-    EXPECT_EQ(GetParam() == std::string("exactly-once") ? sorted_column() : without_repeats(sorted_column()), others);
+    EXPECT_EQ(GetParam() == std::string("exactly-once") ? sorted_column() : without_repeats(sorted_column()),
+              others);
     ASSERT_EQ(letters().size(), 1);
     EXPECT_THAT(letters()[0]["reason"].text(), HasSubstr(cause));
     EXPECT_EQ(letters()[0]["source"]["line"].integer(), 30'001);
@@ -124,7 +133,9 @@ TEST_P(FusedTrouble, ACrashIsBlamedOnThatBoltAndTuple) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Under, FusedTrouble, testing::Values("at-least-once", "exactly-once"),
-                         [](const auto& guarantee) { return guarantee.index == 0 ? "Acking" : "Checkpoints"; });
+                         [](const auto& guarantee) {
+                           return guarantee.index == 0 ? "Acking" : "Checkpoints";
+                         });
 
 }  // namespace
 }  // namespace gale::test

@@ -12,9 +12,11 @@ class ManyEmits : public Trial, public testing::WithParamInterface<const char*> 
     run(R"(
 spouts: [{id: in, plugin: generate, options: {count: 60000}}]
 bolts:
-  - {id: stutter, plugin: stutter, from: in, grouping: none, options: {every: 9001, in: )" + fails_in + R"(}}
+  - {id: stutter, plugin: stutter, from: in, grouping: none, options: {every: 9001, in: )" +
+            fails_in + R"(}}
   - {id: out, plugin: file, from: relay, options: {path: out, format: lines}}
-  - {id: relay, plugin: relay, from: stutter, )" + GetParam() + "}",
+  - {id: relay, plugin: relay, from: stutter, )" +
+            GetParam() + "}",
         {"guarantee=" + guarantee});
     result.out = box.read("out");
   }
@@ -47,10 +49,11 @@ TEST_P(ManyEmits, HaveTheRootsOfTheirOwnInputsSoOnlyThoseAreReplayed) {
   EXPECT_EQ(figure("in", "acked"), inputs);
 }
 
-INSTANTIATE_TEST_SUITE_P(To, ManyEmits,
-                         testing::Values("grouping: none", "grouping: none, numTasks: 2", "grouping: shuffle",
-                                         "grouping: shuffle, parallelism: 2",
-                                         "grouping: {type: fields, args: [value]}, parallelism: 2, numTasks: 7"));
+INSTANTIATE_TEST_SUITE_P(
+    To, ManyEmits,
+    testing::Values("grouping: none", "grouping: none, numTasks: 2", "grouping: shuffle",
+                    "grouping: shuffle, parallelism: 2",
+                    "grouping: {type: fields, args: [value]}, parallelism: 2, numTasks: 7"));
 
 }  // namespace
 }  // namespace gale::test

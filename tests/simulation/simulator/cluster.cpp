@@ -61,7 +61,9 @@ control::Counts Cluster::counts(std::string_view component) const {
   control::Counts total;
   for (const Process& process : processes_) {
     for (const executor::Executor* executor : process.executors()) {
-      if (around_.layout.component_of(around_.layout.executors()[executor->index()].first_task).id != component) continue;
+      if (around_.layout.component_of(around_.layout.executors()[executor->index()].first_task).id !=
+          component)
+        continue;
       for (const control::Counts& task : executor->figures().tasks) total += task;
     }
   }

@@ -21,12 +21,13 @@ Process::Process(const Surroundings& around, Network& network, std::uint32_t nod
                 .status_changed = [this] { step_soon(); },
                 .run_facts = topology::run_facts(around.layout.plan(), "run", "", ""),
                 .seed = scheduler_.random().bits(),
- .threads_per_core = around.layout.threads() / 2},
+                .threads_per_core = around.layout.threads() / 2},
       state_{.endpoints = {.inbox = "launch " + std::to_string(launch)}} {
   for (std::uint32_t index = 0; index < around.layout.executors().size(); ++index) {
     const topology::Placement& place = around.layout.executors()[index];
     if (place.worker != node || place.head != index) continue;
-    for (const auto& executor : threads_.try_emplace(index, scheduler_, services_, index).first->second.executors())
+    for (const auto& executor :
+         threads_.try_emplace(index, scheduler_, services_, index).first->second.executors())
       executors_.push_back(executor.get());
   }
   if (!around.layout.is_worker(node)) {
@@ -55,7 +56,8 @@ void Process::kill() {
 
 void Process::deliver(std::uint32_t executor, wire::Frame frame) {
   if (dead_) return;
-  acker_ ? acker_->deliver(executor, std::move(frame)) : threads_.at(services_.layout.executors()[executor].head).deliver(std::move(frame));
+  acker_ ? acker_->deliver(executor, std::move(frame))
+         : threads_.at(services_.layout.executors()[executor].head).deliver(std::move(frame));
 }
 
 void Process::push(std::uint32_t node, wire::Frame frame) {

@@ -29,8 +29,8 @@ inline topology::Plan random_plan(Random& random, bool tracked) {
 
   std::set<std::tuple<std::uint32_t, std::uint32_t, std::string>> subscriptions;
   const auto subscribe = [&](std::uint32_t from, std::uint32_t to) {
-    const auto grouping = random.pick(
-        std::array{shuffle, none, none, none, local_or_shuffle, fields, partial_key, all, all, global, direct, custom});
+    const auto grouping = random.pick(std::array{shuffle, none, none, none, local_or_shuffle, fields,
+                                                 partial_key, all, all, global, direct, custom});
     const std::string stream = grouping == direct ? "for " + ids[to] : random.one_in(4) ? "side" : "default";
     if (subscriptions.emplace(from, to, stream).second) builder.edge(ids[from], ids[to], grouping, stream);
   };

@@ -37,7 +37,8 @@ void Thread::look(Time from, Time to) {
   constexpr Duration interval = worker::Watchdog::interval;
   for (auto looks = (to.time_since_epoch() / interval) - (from.time_since_epoch() / interval); looks > 0;
        --looks) {
-    for (std::size_t i = 0; i < watchdogs_.size(); ++i) was_stuck_ |= watchdogs_[i].look(executors()[i]->call_watch()) != nullptr;
+    for (std::size_t i = 0; i < watchdogs_.size(); ++i)
+      was_stuck_ |= watchdogs_[i].look(executors()[i]->call_watch()) != nullptr;
   }
 }
 

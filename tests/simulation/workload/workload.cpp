@@ -56,7 +56,8 @@ void subscribe(topology::Plan& plan, std::uint32_t from, std::uint32_t to, Group
 
 GroupingType random_grouping(Random& random) {
   using enum GroupingType;
-  return random.pick(std::array{shuffle, shuffle, none, none, none, local_or_shuffle, fields, partial_key, all, global});
+  return random.pick(
+      std::array{shuffle, shuffle, none, none, none, local_or_shuffle, fields, partial_key, all, global});
 }
 
 }  // namespace

@@ -30,9 +30,20 @@ TEST(Layout, GivesASpoutItsOwnWorkersAckerIfThereIsOne) {
 TEST(Layout, FusesABoltToOneSenderWithAsManyExecutorsUnlessInACycleOrWithAnotherGrouping) {
   using enum GroupingType;
   PlanBuilder builder(2, 1);
-  builder.spout("in", 2).spout("more", 2).bolt("a", 2, 5).bolt("b", 2).bolt("wide", 3).bolt("mixed", 2).bolt("x", 2).bolt("y", 2);
+  builder.spout("in", 2)
+      .spout("more", 2)
+      .bolt("a", 2, 5)
+      .bolt("b", 2)
+      .bolt("wide", 3)
+      .bolt("mixed", 2)
+      .bolt("x", 2)
+      .bolt("y", 2);
   builder.edge("in", "b", none).edge("more", "b", none).edge("b", "a", none).edge("in", "wide", none);
-  builder.edge("in", "mixed", none).edge("in", "mixed", all, "side").edge("in", "x").edge("x", "y", none).edge("y", "x", none);
+  builder.edge("in", "mixed", none)
+      .edge("in", "mixed", all, "side")
+      .edge("in", "x")
+      .edge("x", "y", none)
+      .edge("y", "x", none);
   const topology::Layout layout(builder.build());
   const auto chain_of = [&](std::uint32_t head) {
     Names names;

@@ -228,7 +228,8 @@ std::vector<Row> emit_random_rows(Sender& sender, Random& random, std::uint32_t 
   for (; count > 0; --count) {
     if (random.one_in(3)) {
       roots.resize(random.below(4));
-      std::iota(roots.begin(), roots.end(), wire::make_root(1, (random.below(6) - 3) % wire::max_slots, 1, false));
+      std::iota(roots.begin(), roots.end(),
+                wire::make_root(1, (random.below(6) - 3) % wire::max_slots, 1, false));
     }
     if (roots.size() == 1 && count % 40 < 20) ++roots.front();
     rows.emplace_back(random_value(random, 2), roots);

@@ -6,7 +6,8 @@ namespace {
 
 class ForesightTrial {
  public:
-  explicit ForesightTrial(std::uint64_t seed) : random_(seed), both_fields_(seed % 2 == 0), undoes_all_(seed % 3 == 0) {
+  explicit ForesightTrial(std::uint64_t seed)
+      : random_(seed), both_fields_(seed % 2 == 0), undoes_all_(seed % 3 == 0) {
     shape_.key(both_fields_ ? Names{"a", "b"} : Names{"a"}).state<std::int64_t>("sums");
     bench_.start(shape_);
     if (undoes_all_) task().stores().expect_whole_undos();
@@ -21,7 +22,8 @@ class ForesightTrial {
     }
     const Data all = Data::list(values);
     task().call([&](const Context& context) {
-      execute({context, "sums"}, numbers, {sizeof(gale_batch), 0, 1, static_cast<std::uint32_t>(numbers.size()), 2, all.items().data()});
+      execute({context, "sums"}, numbers,
+              {sizeof(gale_batch), 0, 1, static_cast<std::uint32_t>(numbers.size()), 2, all.items().data()});
     });
     if (random_.one_in(3)) bench_.checkpoint();
   }
@@ -29,7 +31,9 @@ class ForesightTrial {
   void expect_as_modelled() {
     std::map<std::int64_t, std::size_t> found;
     std::map<std::int64_t, std::size_t> modelled;
-    Keyed<std::int64_t>(task().context(), "sums").for_each([&](const Key&, std::int64_t sum) { ++found[sum]; });
+    Keyed<std::int64_t>(task().context(), "sums").for_each([&](const Key&, std::int64_t sum) {
+      ++found[sum];
+    });
     for (const auto& [number, sum] : model_) ++modelled[sum];
     EXPECT_EQ(found, modelled);
     EXPECT_GT(model_.size(), 1024);

@@ -27,7 +27,8 @@ inline const Value* copy_deeply(Values values, char* place, char*& room) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     Value& value = *new (copies + i) Value(values[i]);
     if (value.type >= GALE_LIST)
-      value.as.items = copy_deeply(value.items(), std::exchange(room, room + value.items().size_bytes()), room);
+      value.as.items =
+          copy_deeply(value.items(), std::exchange(room, room + value.items().size_bytes()), room);
     if (!has_bytes(value)) continue;
     std::ranges::copy(value.bytes(), room);
     value.as.bytes = std::exchange(room, room + padded(value.size));

@@ -1,4 +1,5 @@
-// Compiles a hot loop twice, for any processor and for one with AVX2 and its companions, and picks at run time.
+// Compiles a hot loop twice, for any processor and for one with AVX2 and its companions, and picks at run
+// time.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +21,9 @@ template <class Work>
   work(VectorSize<32>());
 }
 
-inline const bool has_avx2 = (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                              __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt"));
+inline const bool has_avx2 =
+    (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                               __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt"));
 #endif
 
 /// Calls `work(VectorSize)`, with all that it calls inlined.

@@ -10,8 +10,8 @@
 
 namespace gale::detail {
 
-/// Memory is mapped by pages, so more bytes than a text has can be read if they stay in its first page, as the C
-/// library's string functions do. AddressSanitizer could not tell that from a fault.
+/// Memory is mapped by pages, so more bytes than a text has can be read if they stay in its first page, as
+/// the C library's string functions do. AddressSanitizer could not tell that from a fault.
 inline bool may_read_past([[maybe_unused]] std::string_view text, [[maybe_unused]] std::size_t bytes = 16) {
 #ifdef __SANITIZE_ADDRESS__
   return false;

@@ -159,7 +159,7 @@ class Table : public Store {
   static constexpr std::uint32_t flag_bits = 4;
   static constexpr std::uint32_t chunk_size = 1024;
   static constexpr std::size_t ahead = 12;
-  static constexpr std::uint32_t few_keys = 1024;  ///< They stay in the cache.
+  static constexpr std::uint32_t few_keys = 1024;     ///< They stay in the cache.
   static constexpr std::uint32_t many_keys = 32'768;  ///< Their index leaves it.
 
   struct Undo {
@@ -204,7 +204,9 @@ class Table : public Store {
         return KeyView({&in.values()[place], 1});
       });
     } else {
-      take_keys([&](const Tuple& in, std::size_t i) { return key_of(in, foreseen_values_.data() + (i * fields_.size())); });
+      take_keys([&](const Tuple& in, std::size_t i) {
+        return key_of(in, foreseen_values_.data() + (i * fields_.size()));
+      });
     }
     for (std::uint32_t i = 0; i < rows.size() && count_ > many_keys; ++i) index_.prefetch(hashes[i]);
     for (std::uint32_t i = 0; i < rows.size(); ++i) {

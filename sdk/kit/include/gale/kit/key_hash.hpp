@@ -26,7 +26,7 @@ namespace detail {
 
 std::uint64_t hash_any(const Value& value, std::uint64_t seed);
 
-}
+}  // namespace detail
 
 /// Pass the result for one field as the `seed` for the next.
 inline std::uint64_t hash_value(const Value& value, std::uint64_t seed = 0) {
