@@ -116,7 +116,7 @@ class Join : public Bolt {
 
   void start_row_with(const Key& values) {
     row_.clear();
-    for (std::size_t i = 0; i < values.size(); ++i) row_.push_back(values[i]);
+    values.append_to(row_);
   }
 
   Sides sides_;

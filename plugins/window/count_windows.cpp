@@ -33,7 +33,7 @@ class CountWindows final : public Windows {
   void fire(const Key& key, Millis after, Output& out) override {
     for (const Key& row : *waiting_.find(key, after - 1)) {
       arguments_.clear();
-      for (std::size_t i = 0; i < row.size(); ++i) arguments_.push_back(row[i]);
+      row.append_to(arguments_);
       count(key, arguments_, out);
     }
     waiting_.erase(key, after - 1);

@@ -7,7 +7,7 @@ namespace gale::window {
 void Results::add(Span span, const Key& key, const Summary& summary, Output& out) {
   if (top_ && std::exchange(end_, span.end) != span.end) close_window(out);
   row_.assign({span.start, span.end});
-  for (std::size_t i = 0; i < key.size(); ++i) row_.push_back(key[i]);
+  key.append_to(row_);
   aggregates_.append_results(summary, row_);
   if (!top_) {
     out.emit_values(row_);

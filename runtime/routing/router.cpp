@@ -43,7 +43,7 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   Route& route =
       stream.routes.emplace_back(static_cast<std::uint16_t>(edge), plan.grouping, connection.closes_cycle,
                                  Dealer(outbox_, executor, component_.executors));
-  stream.simple = stream.routes.size() == 1 && picks_one(plan.grouping) && !connection.closes_cycle;
+  stream.simple = (stream.simple || stream.routes.size() == 1) && !connection.closes_cycle && (picks_one(plan.grouping) || connection.published);
 
   const std::span<Lane> lanes = outbox_.lanes(connection);
   const bool only_local =
@@ -69,20 +69,21 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
     return reached;
   }
 
-  Route& route = stream.routes.front();
-  const wire::Origin origin{route.edge, static_cast<std::uint16_t>(source_task)};
+  const auto source = static_cast<std::uint16_t>(source_task);
   if (emit.rows == 1) {
     const std::size_t bound = wire::packed_bound(values_of(emit));
-    Lane& lane = pick(route, values_of(emit));
-    add_row(outbox_, lane, origin, roots, values_of(emit), bound);
-    route.note_use(lane);
+    for (Route& route : stream.routes) {
+      Lane& lane = pick(route, values_of(emit));
+      add_row(outbox_, lane, {route.edge, source}, roots, values_of(emit), bound);
+      route.note_use(lane);
+    }
     return true;
   }
   for (std::uint32_t first = 0; first < emit.rows;) {
     Stretch some{first, first, wire::Descent::of(roots)};
     std::size_t bound = 0;
     while (some.end < emit.rows && bound < 8192) bound += wire::packed_bound(values_of(emit, some.end++));
-    sort_rows(outbox_, route, {origin, values_of(emit).data(), emit.width, {&some, 1}, bound});
+    sort_rows(outbox_, stream.routes, {source, values_of(emit).data(), emit.width, {&some, 1}, bound});
     first = some.end;
   }
   return emit.rows > 0;

@@ -36,9 +36,9 @@ class Router {
     wire::packed_bound(values_of(emit));
   }
 
-  /// The one route of a stream that has no other, and gives each tuple to one task. Else null.
-  [[nodiscard]] Route* simple_route(std::uint32_t stream) {
-    return streams_[stream].simple ? &streams_[stream].routes.front() : nullptr;
+  /// The stream's routes if each of them takes any tuple to one lane. Else none.
+  [[nodiscard]] std::span<Route> simple_routes(std::uint32_t stream) {
+    return streams_[stream].simple ? std::span(streams_[stream].routes) : std::span<Route>();
   }
 
   /// The tasks reached by the last emit that had GALE_EMIT_TARGETS.
@@ -47,7 +47,7 @@ class Router {
  private:
   struct Stream {
     std::size_t width = 0;
-    bool simple = false;  ///< One subscriber, which gets each tuple once, with no cycle to check.
+    bool simple = false;  ///< It has subscribers, each with one lane for a tuple, and no cycle to check.
     std::vector<Route> routes;
   };
 

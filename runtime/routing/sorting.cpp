@@ -16,7 +16,7 @@ void add_all(Outbox& outbox, Route& route, const Rows& rows) {
   const std::uint32_t count = rows_in(rows.stretches);
   const Values values(rows.values + (std::size_t{rows.stretches.front().first} * rows.width),
                       std::size_t{count} * rows.width);
-  outbox.add(lane, rows.origin, {count, rows.width, rows.bound}, runs_of(rows.stretches),
+  outbox.add(lane, {route.edge, rows.source_task}, {count, rows.width, rows.bound}, runs_of(rows.stretches),
              [values](auto put) { put(values); });
   route.note_use(lane);
 }
@@ -88,29 +88,28 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
         note(next.descent.from_row(first + row - next.first), std::popcount(run));
       }
     };
-    outbox.add(*lane, rows.origin, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
+    outbox.add(*lane, {route.edge, rows.source_task}, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
                each_run,
                [&](auto put) { for_each_bit(picked, [&](std::uint32_t row) { put(tuple(row)); }); });
     route.note_use(*lane);
   }
 }
 
+void sort_all(Outbox& outbox, Route& route, const Rows& rows) {
+  const Stretch* stretch = rows.stretches.data();
+  for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end; first += group_size) {
+    if (rows.width == 1)
+      sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
+    else
+      sort_group(outbox, route, rows, rows.width, first, stretch);
+  }
+}
+
 }  // namespace
 
-void sort_rows(Outbox& outbox, Route& route, const Rows& rows) {
+void sort_rows(Outbox& outbox, std::span<Route> routes, const Rows& rows) {
   gale::detail::with_best_instructions([&](auto /*vector_size*/) {
-    if (route.lanes.size() == 1) {
-      add_all(outbox, route, rows);
-      return;
-    }
-    const Stretch* stretch = rows.stretches.data();
-    for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end;
-         first += group_size) {
-      if (rows.width == 1)
-        sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
-      else
-        sort_group(outbox, route, rows, rows.width, first, stretch);
-    }
+    for (Route& route : routes) route.lanes.size() == 1 ? add_all(outbox, route, rows) : sort_all(outbox, route, rows);
   });
 }
 

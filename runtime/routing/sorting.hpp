@@ -1,4 +1,4 @@
-// Many rows at once into the batches of one route's lanes.
+// Many rows at once into the batches of their routes' lanes.
 #pragma once
 
 #include <span>
@@ -25,15 +25,15 @@ inline auto runs_of(Stretches stretches) {
   };
 }
 
-/// Rows that are within the limits on a tuple, for a route that gives each to one task.
+/// Rows that are within the limits on a tuple, for routes that take each to one lane.
 struct Rows {
-  wire::Origin origin;
+  std::uint16_t source_task = 0;
   const Value* values = nullptr;  ///< From row 0.
   std::uint32_t width = 0;
   Stretches stretches;
   std::size_t bound = 0;  ///< At least the sum of their `packed_bound`.
 };
 
-void sort_rows(Outbox& outbox, Route& route, const Rows& rows);
+void sort_rows(Outbox& outbox, std::span<Route> routes, const Rows& rows);
 
 }  // namespace gale::routing

@@ -13,19 +13,20 @@ constexpr std::size_t largest_row = 512;
 
 }  // namespace
 
-void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_emit& emit,
+void TrayKeeper::open(gale_tray& tray, Outbox& outbox, std::span<Route> routes, const gale_emit& emit,
                       std::uint32_t most) {
-  if (emit.rows != 1 || emit.width == 0 || outbox.uses_escrow()) return;
+  if (routes.empty() || emit.rows != 1 || emit.width == 0 || outbox.uses_escrow()) return;
   std::size_t size = 0;
   for (const Value& value : values_of(emit)) {
     if (value.type >= GALE_LIST) return;
     size += value.size;
   }
-  Lane& lane = *route.lanes.front();
-  lender_ = lane.fused && route.lanes.size() == 1 ? &lane : nullptr;
+  Lane& lane = *routes.front().lanes.front();
+  lender_ = lane.fused && routes.size() == 1 && routes.front().lanes.size() == 1 ? &lane : nullptr;
   if (size > largest_row || (lender_ != nullptr && lane.batch.empty())) return;
 
-  const std::size_t room = route.room - (lender_ != nullptr ? std::min(route.room, lane.batch.weight()) : 0);
+  std::size_t room = std::ranges::min_element(routes, {}, &Route::room)->room;
+  if (lender_ != nullptr) room -= std::min(room, lane.batch.weight());
   const std::size_t row_size = size + (emit.width * sizeof(Value));
   std::size_t rows = std::min<std::size_t>(std::min(most, most_rows), room / row_size);
   rows = std::min(rows, lender_ != nullptr ? 4 * recent_use_ : own_values / emit.width);
@@ -46,21 +47,20 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, Route& route, const gale_
   tray.capacity = static_cast<std::uint32_t>(rows);
   first_byte_ = tray.bytes;
   outbox_ = &outbox;
-  route_ = &route;
+  routes_ = routes;
   pattern_ = {
       .size = sizeof pattern_, .flags = emit.flags, .stream = emit.stream, .rows = 1, .width = emit.width};
 }
 
 void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, Stretches stretches) {
-  const wire::Origin origin{route_->edge, static_cast<std::uint16_t>(source_task)};
+  const auto source = static_cast<std::uint16_t>(source_task);
   if (lender_ == nullptr) {
     const std::size_t bound =
         wire::flat_bound(std::size_t{tray.rows} * pattern_.width, bytes_in(tray).size());
-    sort_rows(*outbox_, *route_,
-              {origin, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
+    sort_rows(*outbox_, routes_, {source, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
     return;
   }
-  outbox_->add_in_place(*lender_, origin, {rows_in(stretches), pattern_.width}, runs_of(stretches), tray);
+  outbox_->add_in_place(*lender_, {routes_.front().edge, source}, {rows_in(stretches), pattern_.width}, runs_of(stretches), tray);
 }
 
 void TrayKeeper::close(gale_tray& tray) {

@@ -16,10 +16,10 @@ def draw(rates: list[Figure], path: Path) -> None:
                    key=lambda rate: (workloads.index(rate.name.partition(",")[0]), "Flink" in rate.name))
     drawing = Drawing(figsize=(8, 3.6), layout="tight")
     axes = drawing.subplots()
-    bars = axes.barh(
-        [rate.name for rate in shown], [rate.median for rate in shown],
-        xerr=[[rate.median - min(rate.runs) for rate in shown], [max(rate.runs) - rate.median for rate in shown]],
-        color=["#999999" if "Flink" in rate.name else "#2a7ab0" for rate in shown])
+    below = [rate.median - min(rate.runs) for rate in shown]
+    above = [max(rate.runs) - rate.median for rate in shown]
+    bars = axes.barh([rate.name for rate in shown], [rate.median for rate in shown], xerr=[below, above],
+                     color=["#999999" if "Flink" in rate.name else "#2a7ab0" for rate in shown])
     axes.bar_label(bars, [rounded(rate.median) for rate in shown], padding=4)
     axes.invert_yaxis()
     axes.margins(x=0.08)

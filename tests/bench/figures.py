@@ -30,7 +30,8 @@ def print_table(figures: Iterable[Figure]) -> list[Figure]:
         if not seen or seen[-1].section != figure.section:
             print(figure.section)
         spread = f"{rounded(min(figure.runs))} to {rounded(max(figure.runs))}" if len(figure.runs) > 1 else ""
-        print(f"  {figure.name:<52}{rounded(figure.median):>9} {figure.unit:<14}{spread}".rstrip(), flush=True)
+        line = f"  {figure.name:<52}{rounded(figure.median):>9} {figure.unit:<14}{spread}"
+        print(line.rstrip(), flush=True)
         seen.append(figure)
     return seen
 

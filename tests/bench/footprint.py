@@ -1,4 +1,4 @@
-"""Measures what a run costs apart from its throughput: latency, time to start, memory, and processor when idle."""
+"""Measures latency, the time of a tiny run, memory, and the processor that an idle run takes."""
 
 import json
 import signal
@@ -21,7 +21,8 @@ def latencies(setting: Setting, rate: int) -> Iterator[Figure]:
     runs = [json.loads(output_of(command, setting.folder)) for _ in range(setting.rounds)]
     expect("the spout kept its rate", all(run["per_second"] > 0.99 * rate for run in runs), True)
     for name, field in (("median", "p50_us"), ("99th percentile", "p99_us")):
-        yield Figure(SECTION, f"emit to ack at {rate:,} a second, {name}", "ms", [run[field] / 1e3 for run in runs])
+        times = [run[field] / 1e3 for run in runs]
+        yield Figure(SECTION, f"emit to ack at {rate:,} a second, {name}", "ms", times)
 
 
 def tiny_run_seconds(setting: Setting) -> float:
@@ -70,7 +71,9 @@ def measure(setting: Setting) -> Iterator[Figure]:
     rounds = range(setting.rounds)
     for rate in (10_000, 100_000):
         yield from latencies(setting, rate)
-    yield Figure(SECTION, "a whole run of one line on two workers", "s", [tiny_run_seconds(setting) for _ in rounds])
+    yield Figure(SECTION, "a run of one line on two workers", "s",
+                 [tiny_run_seconds(setting) for _ in rounds])
     text, _ = write_gigabyte(setting)
-    yield Figure(SECTION, "memory of all processes, counting 1 GB", "MiB", [peak_mib(setting, text) for _ in rounds])
+    yield Figure(SECTION, "memory of all processes, counting 1 GB", "MiB",
+                 [peak_mib(setting, text) for _ in rounds])
     yield Figure(SECTION, "an idle word count", "% of a core", [idle_percent(setting) for _ in rounds])

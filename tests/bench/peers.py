@@ -36,8 +36,8 @@ def totals_in(output: Path) -> dict[object, int]:
 
 
 def on_gale(setting: Setting, workload: str, guarantee: str, workers: int = 1, **values: object) -> float:
-    command = gale_command(setting.build, HERE / f"{workload}.yaml", warmup="1s", seconds=f"{setting.seconds}s",
-                           **values)
+    timing = {"warmup": "1s", "seconds": f"{setting.seconds}s"}
+    command = gale_command(setting.build, HERE / f"{workload}.yaml", **timing, **values)
     if workers > 1:
         command = [*OVER_TCP, *command, "-c", f"topology.workers={workers}"]
     spouts = list(map(json.loads, output_of(command, setting.folder).splitlines()))

@@ -36,7 +36,6 @@ class ForesightTrial {
     });
     for (const auto& [number, sum] : model_) ++modelled[sum];
     EXPECT_EQ(found, modelled);
-    EXPECT_GT(model_.size(), 1024);
   }
 
  private:

@@ -42,14 +42,12 @@ class Table : public Store {
   /// Valid until the next call.
   [[gnu::always_inline]] KeyView key_of(const Tuple& in) { return key_of(in, key_values_.data()); }
 
-  // Finding many rows' entries together lets their cache misses overlap.
+  // Finding many rows' entries together lets their cache misses overlap. It guesses that the slot stays the same.
   void look_ahead(const gale_batch& batch, std::uint32_t first, std::uint32_t end) override {
-    if constexpr (!has_slots) {
-      const bool is_worth_it = std::exchange(was_asked_, false) && count_ >= few_keys;
-      foreseen_count_ = is_worth_it ? end - first : 0;
-      foreseen_from_ = first;
-      if (is_worth_it) foresee(batch);
-    }
+    const bool is_worth_it = std::exchange(was_asked_, false) && count_ > 0;
+    foreseen_count_ = is_worth_it ? end - first : 0;
+    foreseen_from_ = first;
+    if (is_worth_it) foresee(batch);
   }
 
   // These take a Tuple or a key.
@@ -159,8 +157,7 @@ class Table : public Store {
   static constexpr std::uint32_t flag_bits = 4;
   static constexpr std::uint32_t chunk_size = 1024;
   static constexpr std::size_t ahead = 12;
-  static constexpr std::uint32_t few_keys = 1024;     ///< They stay in the cache.
-  static constexpr std::uint32_t many_keys = 32'768;  ///< Their index leaves it.
+  static constexpr std::uint32_t many_keys = 32'768;  ///< They do not stay in the cache.
 
   struct Undo {
     Entry* entry;
@@ -196,7 +193,7 @@ class Table : public Store {
         const KeyView key = key_in(in, i);
         rows[i].key = key;
         rows[i].row = in.values().data();
-        hashes[i] = key.hash();
+        hashes[i] = hash_of(key, last_slot_);
       }
     };
     if (fields_.size() == 1) {
@@ -266,16 +263,12 @@ class Table : public Store {
     return number != KeyIndex::none ? &at(number) : nullptr;
   }
   [[gnu::always_inline]] Entry* locate(const Tuple& in, Slot slot) {
-    if constexpr (!has_slots) {
-      was_asked_ = true;
-      const std::uint32_t place = row() - foreseen_from_;
-      if (place < foreseen_count_ && foreseen_[place].row == in.values().data()) {
-        const Foreseen& foreseen = foreseen_[place];
-        // A free entry has the key of the empty string.
-        if (foreseen.entry->key == foreseen.key && foreseen.entry->marks != 0) [[likely]]
-          return foreseen.entry;
-        return locate(foreseen.key, slot);
-      }
+    was_asked_ |= std::exchange(last_slot_, slot) == slot;
+    const std::uint32_t place = row() - foreseen_from_;
+    if (place < foreseen_count_ && foreseen_[place].row == in.values().data()) {
+      const auto& [key, values, entry] = foreseen_[place];
+      // A free entry has the key of the empty string.
+      return entry->key == key && entry->slot == slot && entry->marks != 0 ? entry : locate(key, slot);
     }
     return locate(key_of(in), slot);
   }
@@ -387,7 +380,8 @@ class Table : public Store {
   std::vector<Value> foreseen_values_;
   std::uint32_t foreseen_from_ = 0;
   std::uint32_t foreseen_count_ = 0;
-  bool was_asked_ = false;  ///< For an input's key, since the last look ahead.
+  bool was_asked_ = false;  ///< For an input's key, in the last slot, since the last look ahead.
+  [[no_unique_address]] Slot last_slot_{};
   std::vector<Entry*> listed_;
   std::vector<std::uint32_t> free_;
   std::uint32_t count_ = 0;
