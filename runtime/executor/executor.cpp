@@ -112,8 +112,7 @@ void Executor::flush(bool is_idle) {
 }
 
 void Executor::offer_tray(HostedTask& task, const gale_emit& emit, std::uint32_t most) {
-  if (emit.anchor_count > 0 || (emit.flags & ~(GALE_EMIT_UNANCHORED | GALE_EMIT_ID)) != 0)
-    return;
+  if (emit.anchor_count > 0 || (emit.flags & ~(GALE_EMIT_UNANCHORED | GALE_EMIT_ID)) != 0) return;
   tray_keeper_.open(task.tray, *outbox_, router_->simple_routes(emit.stream), emit, most);
   if (task.tray.capacity > 0) tray_holder_ = &task;
 }

@@ -43,7 +43,8 @@ void Router::add_route(std::uint32_t edge, const topology::Connection& connectio
   Route& route =
       stream.routes.emplace_back(static_cast<std::uint16_t>(edge), plan.grouping, connection.closes_cycle,
                                  Dealer(outbox_, executor, component_.executors));
-  stream.simple = (stream.simple || stream.routes.size() == 1) && !connection.closes_cycle && (picks_one(plan.grouping) || connection.published);
+  stream.simple = (stream.simple || stream.routes.size() == 1) && !connection.closes_cycle &&
+                  (picks_one(plan.grouping) || connection.published);
 
   const std::span<Lane> lanes = outbox_.lanes(connection);
   const bool only_local =

@@ -88,8 +88,8 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
         note(next.descent.from_row(first + row - next.first), std::popcount(run));
       }
     };
-    outbox.add(*lane, {route.edge, rows.source_task}, {static_cast<std::uint32_t>(std::popcount(picked)), width, bound},
-               each_run,
+    outbox.add(*lane, {route.edge, rows.source_task},
+               {static_cast<std::uint32_t>(std::popcount(picked)), width, bound}, each_run,
                [&](auto put) { for_each_bit(picked, [&](std::uint32_t row) { put(tuple(row)); }); });
     route.note_use(*lane);
   }
@@ -97,7 +97,8 @@ void sort_group(Outbox& outbox, Route& route, const Rows& rows, Width width, std
 
 void sort_all(Outbox& outbox, Route& route, const Rows& rows) {
   const Stretch* stretch = rows.stretches.data();
-  for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end; first += group_size) {
+  for (std::uint32_t first = rows.stretches.front().first; first < rows.stretches.back().end;
+       first += group_size) {
     if (rows.width == 1)
       sort_group(outbox, route, rows, std::integral_constant<std::uint32_t, 1>(), first, stretch);
     else
@@ -109,7 +110,8 @@ void sort_all(Outbox& outbox, Route& route, const Rows& rows) {
 
 void sort_rows(Outbox& outbox, std::span<Route> routes, const Rows& rows) {
   gale::detail::with_best_instructions([&](auto /*vector_size*/) {
-    for (Route& route : routes) route.lanes.size() == 1 ? add_all(outbox, route, rows) : sort_all(outbox, route, rows);
+    for (Route& route : routes)
+      route.lanes.size() == 1 ? add_all(outbox, route, rows) : sort_all(outbox, route, rows);
   });
 }
 

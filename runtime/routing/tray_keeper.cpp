@@ -57,10 +57,12 @@ void TrayKeeper::route(const gale_tray& tray, std::uint32_t source_task, Stretch
   if (lender_ == nullptr) {
     const std::size_t bound =
         wire::flat_bound(std::size_t{tray.rows} * pattern_.width, bytes_in(tray).size());
-    sort_rows(*outbox_, routes_, {source, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
+    sort_rows(*outbox_, routes_,
+              {source, static_cast<const Value*>(tray.values), pattern_.width, stretches, bound});
     return;
   }
-  outbox_->add_in_place(*lender_, {routes_.front().edge, source}, {rows_in(stretches), pattern_.width}, runs_of(stretches), tray);
+  outbox_->add_in_place(*lender_, {routes_.front().edge, source}, {rows_in(stretches), pattern_.width},
+                        runs_of(stretches), tray);
 }
 
 void TrayKeeper::close(gale_tray& tray) {

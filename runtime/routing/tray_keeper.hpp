@@ -1,5 +1,6 @@
 // The host's side of gale_tray, for one executor: it lends the room, and routes the rows that were put there.
-// If they go only to one task of a fused bolt, the room is that task's open batch, so the rows are not copied again.
+// If they go only to one task of a fused bolt, the room is that task's open batch, so the rows are not copied
+// again.
 #pragma once
 
 #include <gale/abi.h>
@@ -16,7 +17,8 @@ class TrayKeeper {
 
   /// After `emit` was routed. The tray gets room for up to `most` more rows, but for no more than about
   /// fill a batch, so credit still bounds what is queued. It may get none.
-  void open(gale_tray& tray, Outbox& outbox, std::span<Route> routes, const gale_emit& emit, std::uint32_t most);
+  void open(gale_tray& tray, Outbox& outbox, std::span<Route> routes, const gale_emit& emit,
+            std::uint32_t most);
   /// The emit that the rows are like. It has no values.
   [[nodiscard]] const gale_emit& pattern() const { return pattern_; }
   /// All that its rows view.

@@ -52,7 +52,7 @@ TEST_P(ManyEmits, HaveTheRootsOfTheirOwnInputsSoOnlyThoseAreReplayed) {
 INSTANTIATE_TEST_SUITE_P(
     To, ManyEmits,
     testing::Values("grouping: none", "grouping: none, numTasks: 2", "grouping: shuffle", "grouping: all",
- "grouping: none}\n  - {id: other, plugin: relay, from: stutter, numTasks: 3",
+                    "grouping: none}\n  - {id: other, plugin: relay, from: stutter, numTasks: 3",
                     "grouping: shuffle, parallelism: 2",
                     "grouping: {type: fields, args: [value]}, parallelism: 2, numTasks: 7"));
 

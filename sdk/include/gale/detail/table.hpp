@@ -42,7 +42,8 @@ class Table : public Store {
   /// Valid until the next call.
   [[gnu::always_inline]] KeyView key_of(const Tuple& in) { return key_of(in, key_values_.data()); }
 
-  // Finding many rows' entries together lets their cache misses overlap. It guesses that the slot stays the same.
+  // Finding many rows' entries together lets their cache misses overlap. It guesses that the slot stays the
+  // same.
   void look_ahead(const gale_batch& batch, std::uint32_t first, std::uint32_t end) override {
     const bool is_worth_it = std::exchange(was_asked_, false) && count_ > 0;
     foreseen_count_ = is_worth_it ? end - first : 0;
