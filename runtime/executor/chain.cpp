@@ -6,7 +6,7 @@
 namespace gale::executor {
 namespace {
 
-/// How long a step goes on with the fused bolts' queues, while the rest of the thread's work waits.
+/// How long a step goes on with a fused bolt's queue, while the rest of the thread's work waits.
 constexpr Duration longest_step = 1ms;
 
 }  // namespace
@@ -56,19 +56,19 @@ bool Chain::hand_over() {
 // A fused bolt works its queue off before its sender goes on, while the rows are in the cache.
 Time Chain::step() {
   if (members_.size() == 1) return members_.front()->step();
-  const Time start = services_.clock.now();
   bool has_work = hand_over();
   Time next = never;
   for (const auto& member : members_) {
+    const Time until = services_.clock.now() + longest_step;
     Time due;
     do {
       due = member->step(had_work_ || has_work);
       has_work |= hand_over() || member->has_worked();
-    } while (member != members_.front() && member->has_worked() && due < start + longest_step);
+    } while (member != members_.front() && member->has_worked() && due < until);
     next = std::min(next, due);
   }
   // Only a step that follows one with no work lets them all flush.
-  return std::exchange(had_work_, has_work) || has_work ? start : next;
+  return std::exchange(had_work_, has_work) || has_work ? services_.clock.now() : next;
 }
 
 }  // namespace gale::executor

@@ -96,7 +96,7 @@ bool Executor::advance(bool others_have_work) {
   return worked || !outbox_->is_blocked();
 }
 
-// Where threads far outnumber cores, each that passed on every sliver at once would spend the processor
+// While many threads wait for a core, each that passed on every sliver at once would spend the processor
 // on wake-ups. So a flush that fans out puts the next one off.
 void Executor::flush(bool is_idle) {
   if (!is_idle && now_ < flushed_at_ + flush_interval) {
@@ -105,9 +105,10 @@ void Executor::flush(bool is_idle) {
     outbox_->flush_fused();
     if (outbox_->has_unsent()) step_by(next_flush_);
   } else {
+    const std::uint32_t crowding = services_.crowding();
     const auto fanned_out = std::max<std::int64_t>(static_cast<std::int64_t>(outbox_->flush()) - 1, 0);
     flushed_at_ = now_;
-    next_flush_ = now_ + std::min(batch_cost * fanned_out * services_.threads_per_core, longest_flush_delay);
+    next_flush_ = now_ + std::min(batch_cost * fanned_out * crowding, longest_flush_delay);
   }
 }
 

@@ -27,17 +27,28 @@ class ReplayCopies {
     return {gale::detail::copy_deeply(tuple, place, room), current_};
   }
 
-  /// Keeps many tuples, which view nothing but `viewed`. The handle is the first's, and the others follow it.
-  Handle keep(Values values, std::uint32_t tuples, std::string_view viewed) {
-    char* const place = take_room(values.size_bytes() + gale::detail::padded(viewed.size()), tuples);
-    char* const bytes = place + values.size_bytes();
-    std::memcpy(bytes, viewed.data(), viewed.size());
+  /// Keeps as many of the first tuples as fill a chunk, and takes them off. `viewed` is where their strings
+  /// and bytes begin, which lie in order. Returns the first's handle, which the others follow, and their
+  /// number.
+  std::pair<Handle, std::uint32_t> keep_some(Values& values, std::size_t width, const char*& viewed) {
+    std::uint32_t tuples = 0;
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    for (; count < values.size() && (count * sizeof(Value)) + bytes < chunk_size; ++tuples, count += width) {
+      for (const Value& value : values.subspan(count, width))
+        bytes += gale::detail::has_bytes(value) ? value.size : 0;
+    }
+    char* const place = take_room((count * sizeof(Value)) + gale::detail::padded(bytes), tuples);
+    char* const room = place + (count * sizeof(Value));
+    std::memcpy(room, viewed, bytes);
     auto* copy = reinterpret_cast<Value*>(place);
-    for (Value value : values) {
-      if (gale::detail::has_bytes(value)) value.as.bytes = bytes + (value.as.bytes - viewed.data());
+    for (Value value : values.first(count)) {
+      if (gale::detail::has_bytes(value)) value.as.bytes = room + (value.as.bytes - viewed);
       new (copy++) Value(value);
     }
-    return {reinterpret_cast<const Value*>(place), current_};
+    values = values.subspan(count);
+    viewed += bytes;
+    return {{reinterpret_cast<const Value*>(place), current_}, tuples};
   }
 
   void drop(Handle copy) {
@@ -48,6 +59,7 @@ class ReplayCopies {
   }
 
  private:
+  /// One slow tuple keeps its whole chunk in use.
   static constexpr std::size_t chunk_size = 4096;
 
   struct Chunk {
@@ -56,9 +68,11 @@ class ReplayCopies {
   };
 
   char* take_room(std::size_t size, std::uint32_t copies) {
-    if (chunks_[current_].copies > 0 && chunks_[current_].bytes.spare() < size) start_chunk();
+    const wire::Buffer& last = chunks_[current_].bytes;
+    if (chunks_[current_].copies > 0 && (last.spare() < size || last.size() >= chunk_size)) start_chunk();
     Chunk& chunk = chunks_[current_];
-    char* const place = chunk.bytes.room(chunk.copies == 0 ? std::max(size, chunk_size) : 0);
+    char* const place =
+        chunk.bytes.room(chunk.copies == 0 ? std::max(size, chunk_size + (chunk_size / 4)) : 0);
     chunk.bytes.extend_to(place + size);
     chunk.copies += copies;
     bytes_ += size;

@@ -26,7 +26,8 @@ struct Services {
   std::function<void()> status_changed;
   topology::RunFacts run_facts;
   std::uint64_t seed = 0;
-  std::uint32_t threads_per_core = 0;  ///< The topology's on this machine, rounded down.
+  /// Any thread. About how many of the topology's threads want each core now, rounded down.
+  std::function<std::uint32_t()> crowding;
 };
 
 }  // namespace gale::executor

@@ -91,11 +91,12 @@ void SpoutExecutor::emit_tray(HostedTask& task) {
 [[gnu::flatten]] void SpoutExecutor::track_tray(Source& source) {
   const gale_tray tray = source.task->tray;
   gale_emit row = tray_keeper().pattern();
-  const Values values(static_cast<const Value*>(tray.values), std::size_t{tray.rows} * row.width);
+  Values values(static_cast<const Value*>(tray.values), std::size_t{tray.rows} * row.width);
+  const char* viewed = tray_keeper().bytes_in(tray).data();
   ReplayCopies::Handle copy;
-  if (!plugin_resends({.has_id = (row.flags & GALE_EMIT_ID) != 0}))
-    copy = source.trees.copies().keep(values, tray.rows, tray_keeper().bytes_in(tray));
-  for (std::uint32_t i = 0; i < tray.rows; ++i) {
+  std::uint32_t copied = plugin_resends({.has_id = (row.flags & GALE_EMIT_ID) != 0}) ? tray.rows : 0;
+  for (std::uint32_t i = 0; i < tray.rows; ++i, --copied) {
+    if (copied == 0) std::tie(copy, copied) = source.trees.copies().keep_some(values, row.width, viewed);
     row.id = tray.tags[i];
     const std::uint32_t slot = source.trees.take_slot();
     Tree& tree = source.trees[slot];

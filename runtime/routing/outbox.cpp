@@ -12,40 +12,40 @@ Outbox::Outbox(const topology::Layout& layout, std::uint32_t executor, std::uint
                                                                                         : wire::Kind::acks,
              .incarnation = incarnation}),
       ids_(seed) {
-  const topology::Placement& self = layout.executors()[executor];
   for (const topology::Connection& connection : layout.connections()) {
-    if (connection.from != self.component) continue;
-    const topology::ComponentPlan& bolt = layout.plan().components[connection.to];
-    Exit& exit = exits_[connection.to];
-    exit.in_cycle = connection.in_cycle;
-    exit.published = connection.published;
-    wire::Header address{.incarnation = incarnation, .from = executor};
-    if (connection.published) {
-      address.topic = connection.edges.front() + 1;
-      exit.lanes.push_back({{},
-                            &exit.channels.emplace_back(outlet, address, bolt.executors, false),
-                            bolt.first_task,
-                            bolt.tasks});
-      continue;
-    }
-    exit.lanes.reserve(bolt.tasks);
-    for (const std::uint32_t receiver : layout.executors_of(connection.to)) {
-      address.to = receiver;
-      transport::Channel& channel =
-          exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
-                                     connection.fused ? transport::full_plain_batch : transport::full_batch);
-      const topology::Placement& place = layout.executors()[receiver];
-      if (connection.fused && place.head != self.head) continue;
-      for (std::uint32_t i = 0; i < place.tasks; ++i) {
-        exit.lanes.push_back({{},
-                              &channel,
-                              place.first_task + i,
-                              1,
-                              connection.fused ? 1 : bolt.executors,
-                              place.worker == self.worker,
-                              connection.fused});
-        if (connection.fused) fused_.push_back(&exit.lanes.back());
-      }
+    if (connection.from == layout.executors()[executor].component)
+      add_exit(connection, outlet, {.incarnation = incarnation, .from = executor});
+  }
+}
+
+void Outbox::add_exit(const topology::Connection& connection, transport::Outlet& outlet,
+                      wire::Header address) {
+  const topology::Placement& self = layout_.executors()[address.from];
+  const topology::ComponentPlan& bolt = layout_.plan().components[connection.to];
+  Exit& exit = exits_[connection.to];
+  exit.in_cycle = connection.in_cycle;
+  exit.published = connection.published;
+  if (connection.published) {
+    address.topic = connection.edges.front() + 1;
+    exit.lanes.push_back({{},
+                          &exit.channels.emplace_back(outlet, address, bolt.executors, false),
+                          bolt.first_task,
+                          bolt.tasks});
+    return;
+  }
+  exit.lanes.reserve(bolt.tasks);
+  const bool fused = connection.fused;
+  for (const std::uint32_t receiver : layout_.executors_of(connection.to)) {
+    address.to = receiver;
+    transport::Channel& channel =
+        exit.channels.emplace_back(outlet, address, 1, connection.closes_cycle,
+                                   fused ? transport::full_plain_batch : transport::full_batch);
+    const topology::Placement& place = layout_.executors()[receiver];
+    if (fused && place.head != self.head) continue;
+    for (std::uint32_t task = place.first_task; task < place.first_task + place.tasks; ++task) {
+      exit.lanes.push_back(
+          {{}, &channel, task, 1, fused ? 1 : bolt.executors, place.worker == self.worker, fused});
+      if (fused) fused_.push_back(&exit.lanes.back());
     }
   }
 }

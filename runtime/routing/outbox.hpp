@@ -149,6 +149,7 @@ class Outbox {
     check_amount(escrow_.bytes());
   }
 
+  void add_exit(const topology::Connection& connection, transport::Outlet& outlet, wire::Header address);
   static void check_amount(std::size_t waiting);
   void open(Lane& lane);
   void on_full(Lane& lane);

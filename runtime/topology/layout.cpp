@@ -104,10 +104,15 @@ void Layout::fuse() {
   std::set<std::uint32_t> fused;
   const auto allows = [&](std::uint32_t edge) { return plan_.edges[edge].grouping == GroupingType::none; };
   for (Connection& connection : connections_) {
-    connection.fused =
-        !connection.in_cycle && std::ranges::all_of(connection.edges, allows) &&
-        plan_.components[connection.from].executors == plan_.components[connection.to].executors &&
-        fused.insert(connection.to).second;
+    if (connection.in_cycle)
+      connection.why_unfused = "they are in a cycle";
+    else if (!std::ranges::all_of(connection.edges, allows))
+      connection.why_unfused = "another grouping joins them too";
+    else if (plan_.components[connection.from].executors != plan_.components[connection.to].executors)
+      connection.why_unfused = "their parallelism differs";
+    else if (!fused.insert(connection.to).second)
+      connection.why_unfused = "it runs in those of another sender";
+    connection.fused = connection.why_unfused.empty();
     if (!connection.fused) continue;
     fused_to_[connection.from].push_back(connection.to);
     for (const std::uint32_t executor : executors_of(connection.to)) executors_[executor].head = ~0U;

@@ -34,6 +34,7 @@ struct Connection {
   /// Each sending executor has the receiving one of its own rank in its thread, and sends the others only
   /// markers.
   bool fused = false;
+  std::string_view why_unfused;
 };
 
 class Layout {

@@ -61,15 +61,16 @@ void choose_processes(const Config& config, Plan& plan, Diagnostics& diagnostics
 }
 
 void note_unfused(Draft& draft) {
-  for (std::size_t to = 0; to < draft.components.size(); ++to) {
-    const ComponentPlan& bolt = draft.plan.components[to];
-    for (const Subscription& input : draft.components[to].inputs) {
-      const ComponentPlan& sender = draft.plan.components[input.from];
-      if (input.grouping.type != GroupingType::none || sender.executors == bolt.executors) continue;
-      draft.diagnostics.note(
-          input.grouping.line,
-          "this 'none' is a shuffle; for {} to run in the threads of {}, give it their parallelism, {}",
-          quote(bolt.id), quote(sender.id), sender.executors);
+  const Layout layout(draft.plan);
+  for (const Connection& connection : layout.connections()) {
+    const ComponentPlan& sender = draft.plan.components[connection.from];
+    const ComponentPlan& bolt = draft.plan.components[connection.to];
+    for (const Subscription& input : draft.components[connection.to].inputs) {
+      if (connection.fused || input.from != connection.from || input.grouping.type != GroupingType::none)
+        continue;
+      draft.diagnostics.note(input.grouping.line,
+                             "this 'none' is a shuffle: {} cannot run in the threads of {}, as {}",
+                             quote(bolt.id), quote(sender.id), connection.why_unfused);
     }
   }
 }

@@ -103,7 +103,7 @@ class BatchWriter {
   }
   void end_run() {
     if (rows_ == run_start_) return;
-    runs_.push_back({lineage_, (rows_ - run_start_) & most_run_rows, ascends_, origin_});
+    runs_.push_back({lineage_, (rows_ - run_start_) & most_run_rows, ascends_ ? 1U : 0U, origin_});
     run_start_ = rows_;
     extra_weight_ += sizeof(Run);
   }

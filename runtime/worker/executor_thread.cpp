@@ -8,10 +8,11 @@
 namespace gale::worker {
 
 ExecutorThread::ExecutorThread(const executor::Services& services, std::uint32_t head,
-                               transport::Network& network)
+                               transport::Network& network, std::atomic<std::uint32_t>& awake)
     : name_(services.layout.task_name(services.layout.executors()[head].first_task)),
       inbox_(network, transport::Socket::Type::pull),
       entrance_(network, transport::Socket::Type::push),
+      awake_(awake),
       chain_(services, head) {
   entrance_.connect(inbox_.bind(fmt::format("inproc://executor-{}", head)));
 }
@@ -32,6 +33,7 @@ void ExecutorThread::run() {
   const SteadyClock clock;
   std::vector<pollfd> descriptors;
   std::vector<executor::HostedTask*> watchers;
+  count_as_awake();
   fetch_mail();
   while (true) {
     if (has_mail_) fetch_mail();
@@ -43,7 +45,10 @@ void ExecutorThread::run() {
     for (const auto& executor : chain_.members()) executor->list_watches(descriptors, watchers);
     if (watchers.empty() && next <= clock.now()) continue;
     descriptors.push_back(os::readable(inbox_.descriptor()));
+    --awake_;
+    is_asleep_ = true;
     os::wait(descriptors, next);
+    count_as_awake();
     if (descriptors.back().revents != 0) fetch_mail();
     for (std::size_t i = 0; i < watchers.size(); ++i) {
       if (descriptors[i].revents != 0) watchers[i]->owner.note_ready(*watchers[i]);

@@ -11,7 +11,9 @@ namespace gale::worker {
 
 class ExecutorThread {
  public:
-  ExecutorThread(const executor::Services& services, std::uint32_t head, transport::Network& network);
+  /// It counts itself in `awake` unless it sleeps with nothing to do.
+  ExecutorThread(const executor::Services& services, std::uint32_t head, transport::Network& network,
+                 std::atomic<std::uint32_t>& awake);
 
   /// The thread runs until the executors have closed, which the destructor waits for.
   void start();
@@ -20,6 +22,7 @@ class ExecutorThread {
   void post(wire::Frame frame) {
     entrance_.send(std::move(frame));
     has_mail_ = true;
+    count_as_awake();
   }
   [[nodiscard]] const executor::Chain& chain() const { return chain_; }
   [[nodiscard]] pthread_t handle() { return thread_.native_handle(); }
@@ -27,11 +30,16 @@ class ExecutorThread {
  private:
   void run();
   void fetch_mail();
+  void count_as_awake() {
+    if (is_asleep_ && is_asleep_.exchange(false)) ++awake_;
+  }
 
   std::string name_;
   transport::Socket inbox_;
   transport::Socket entrance_;
   std::atomic<bool> has_mail_ = false;  ///< Asking an empty socket costs system calls.
+  std::atomic<std::uint32_t>& awake_;
+  std::atomic<bool> is_asleep_ = true;
   executor::Chain chain_;
   std::jthread thread_;
 };

@@ -26,29 +26,33 @@ std::string read_secret(std::string_view name) {
 
 Worker::Worker(const control::Assignment& assignment, transport::Node& node)
     : keeping_(assignment),
-      services_{
-          .layout = node.layout(),
-          .clock = clock_,
-          .outlet = &node.outlet(),
-          .keeping = keeping_.get(),
-          .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
-            return plugin::load_component(use.file, use.name, kind);
-          },
-          .read_secret = read_secret,
-          .status_changed =
-              [this, &node] {
-                status_changed_ = true;
-                node.doorbell().ring();
-              },
-          .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
-                                           assignment.scratch),
-          .seed = os::random_bits(),
-          .threads_per_core = node.layout().threads() / std::max(std::thread::hardware_concurrency(), 1U)} {
+      services_{.layout = node.layout(),
+                .clock = clock_,
+                .outlet = &node.outlet(),
+                .keeping = keeping_.get(),
+                .find_plugin = [](const topology::PluginUse& use, gale_kind kind) -> const gale_component& {
+                  return plugin::load_component(use.file, use.name, kind);
+                },
+                .read_secret = read_secret,
+                .status_changed =
+                    [this, &node] {
+                      status_changed_ = true;
+                      node.doorbell().ring();
+                    },
+                .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
+                                                 assignment.scratch),
+                .seed = os::random_bits(),
+                .crowding =
+                    [this, workers = assignment.plan.workers,
+                     cores = std::max(std::thread::hardware_concurrency(), 1U)] {
+                      return awake_.load(std::memory_order_relaxed) * workers / cores;
+                    }} {
   install_crash_handler(assignment.crash_note);
   for (std::uint32_t index = 0; index < node.layout().executors().size(); ++index) {
     const topology::Placement& place = node.layout().executors()[index];
     if (place.worker != assignment.node || place.head != index) continue;
-    ExecutorThread& thread = threads_.try_emplace(index, services_, index, node.network()).first->second;
+    ExecutorThread& thread =
+        threads_.try_emplace(index, services_, index, node.network(), awake_).first->second;
     for (const auto& executor : thread.chain().members())
       posts_.push_back({*executor, thread, Watchdog(node.layout().plan().timeout)});
   }

@@ -40,6 +40,7 @@ class Worker final : public transport::Role {
   SteadyClock clock_;
   checkpoint::LocalKeeping keeping_;
   std::atomic<bool> status_changed_ = false;
+  std::atomic<std::uint32_t> awake_ = 0;
   executor::Services services_;
   std::map<std::uint32_t, ExecutorThread> threads_;  ///< By their head.
   std::vector<Post> posts_;

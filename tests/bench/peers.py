@@ -32,7 +32,12 @@ def totals_in(output: Path) -> dict[object, int]:
     with output.open(encoding="utf-8") as lines:
         rows = list(map(json.loads, lines))
     output.unlink()
-    return {tuple(value for field, value in row.items() if field != "count"): row["count"] for row in rows}
+    totals: dict[object, int] = {}
+    for row in rows:
+        key = tuple(value for field, value in row.items() if field != "count")
+        expect(f"the total of {key} rises", row["count"] > totals.get(key, 0), True)
+        totals[key] = row["count"]
+    return totals
 
 
 def on_gale(setting: Setting, workload: str, guarantee: str, workers: int = 1, **values: object) -> float:

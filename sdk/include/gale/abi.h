@@ -116,7 +116,7 @@ typedef struct gale_tray {
   uint64_t kind;
   gale_value* values; /* row r is values[r * width] onwards */
   uint64_t* tags;     /* for each row: its id if it has GALE_EMIT_ID, else host->row */
-  char* bytes;        /* copy strings and bytes here, and move it past them */
+  char* bytes;        /* copy each string or bytes here, in order, and move it on by the size */
   char* bytes_end;    /* there is room past it for 16 bytes of each value */
 } gale_tray;
 

@@ -47,7 +47,7 @@ class Output {
         [[unlikely]]
       send(values.data(), 1, values.size());
   }
-  /// Emits a tuple for each `width` values, which is quicker than emitting them one by one.
+  /// Emits a tuple for each `width` values.
   void emit_rows(Values values, std::size_t width) {
     if (width == 0 || values.size() % width != 0) throw std::invalid_argument("emit_rows needs whole rows");
     send(values.data(), values.size() / width, width);

@@ -80,7 +80,7 @@ bolts:
 )");
   EXPECT_EQ(without_repeats(sorted_column(1)), (Numbers{0, 1}));
   EXPECT_THAT(result.err,
-              HasSubstr("for 'where' to run in the threads of 'in', give it their parallelism, 1"));
+              HasSubstr("'where' cannot run in the threads of 'in', as their parallelism differs"));
 }
 
 class FusedTrouble : public Trial, public testing::WithParamInterface<const char*> {

@@ -21,7 +21,7 @@ Process::Process(const Surroundings& around, Network& network, std::uint32_t nod
                 .status_changed = [this] { step_soon(); },
                 .run_facts = topology::run_facts(around.layout.plan(), "run", "", ""),
                 .seed = scheduler_.random().bits(),
-                .threads_per_core = around.layout.threads() / 2},
+                .crowding = [this] { return scheduler_.random().below(services_.layout.threads()); }},
       state_{.endpoints = {.inbox = "launch " + std::to_string(launch)}} {
   for (std::uint32_t index = 0; index < around.layout.executors().size(); ++index) {
     const topology::Placement& place = around.layout.executors()[index];

@@ -84,5 +84,22 @@ TEST(Keyed, ActsAsAMapThroughLongBatchesWithManyKeys) {
   });
 }
 
+TEST(Keyed, UndoesHalfAMillionChangesOfOneRow) {
+  Shape shape;
+  shape.key({"a"}).state<std::int64_t>("sums");
+  Bench bench;
+  bench.start(shape);
+  BenchTask& task = bench.tasks.front();
+  task.call([&](const Context& context) {
+    Keyed<std::int64_t> sums(context, "sums");
+    const Key key(std::array{Value(1)});
+    sums[key] = 7;
+    task.at_row(1);
+    for (int change = 0; change < 500'000; ++change) ++sums[key];
+    task.stores().undo(1);
+    EXPECT_EQ(sums[key], 7);
+  });
+}
+
 }  // namespace
 }  // namespace gale::test

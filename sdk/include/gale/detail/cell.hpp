@@ -56,7 +56,7 @@ class Cell : public Store {
   Value rank_;
   T value_{};
   bool changed_ = false;
-  std::vector<std::pair<std::uint32_t, T>> undo_;  ///< The value before each row that changed it.
+  std::vector<std::pair<std::uint32_t, T>> undo_;  ///< The value before each row that may be undone.
   std::map<std::int64_t, T> restored_;
 };
 

@@ -1,7 +1,7 @@
 // A keyed state in memory.
 //
 // 1. Entries never move, so references to values, and the pointers in the lists below, stay valid.
-// 2. Each change first goes into `undo_`, which lasts for one call into the plugin.
+// 2. Each change first goes into `undo_`, which keeps it for as long as it may have to be undone.
 // 3. An entry that was touched since the last save is `listed`. One that is not `live` is always
 //    listed, and only a save frees it, once the checkpoint knows that it is gone.
 #pragma once
@@ -174,7 +174,7 @@ class Table : public Store {
     Entry* entry = nullptr;  ///< Probably the key's.
   };
 
-  static const KeyView& key_of(const KeyView& key) { return key; }
+  static KeyView key_of(const KeyView& key) { return key; }
   /// `room` has a place for each field.
   [[gnu::always_inline]] KeyView key_of(const Tuple& in, Value* room) const {
     if (fields_.size() == 1) [[likely]]
@@ -241,10 +241,14 @@ class Table : public Store {
   [[gnu::noinline]] void make_room_for_undo() {
     auto needed = undo_.end();
     while (needed != undo_.begin() && !undoes_whole_calls() && needed[-1].row == row()) --needed;
-    if (undoes_whole_calls() || needed - undo_.begin() < std::max<std::ptrdiff_t>(undo_.end() - needed, 128))
-      next_undo_ = undo_.emplace(undo_.end());
-    else
+    const std::size_t size = undo_.size();
+    if (undoes_whole_calls() ||
+        needed - undo_.begin() < std::max<std::ptrdiff_t>(undo_.end() - needed, 128)) {
+      undo_.resize((2 * size) + 1);
+      next_undo_ = undo_.begin() + static_cast<std::ptrdiff_t>(size);
+    } else {
       next_undo_ = std::move(needed, undo_.end(), undo_.begin());
+    }
   }
 
   void read_clock() {
