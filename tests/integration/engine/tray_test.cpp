@@ -12,7 +12,7 @@ class ManyEmits : public Trial, public testing::WithParamInterface<const char*> 
     run(R"(
 spouts: [{id: in, plugin: generate, options: {count: 60000}}]
 bolts:
-  - {id: stutter, plugin: stutter, from: in, grouping: none, options: {every: 9001, in: )" +
+  - {id: stutter, plugin: stutter, from: in, grouping: none, options: {every: 9131, in: )" +
             fails_in + R"(}}
   - {id: out, plugin: file, from: relay, options: {path: out, format: lines}}
   - {id: relay, plugin: relay, from: stutter, )" +
@@ -25,7 +25,7 @@ bolts:
   static Numbers expected(bool with_failed) {
     Numbers values;
     for (std::int64_t value = 0; value < inputs; ++value)
-      values.insert(values.end(), value / 100 % 3 * (with_failed && value % 9001 == 9000 ? 2 : 1), value);
+      values.insert(values.end(), value / 100 % 3 * (with_failed && (value + 1) % 9131 == 0 ? 2 : 1), value);
     return values;
   }
 };
@@ -33,20 +33,40 @@ bolts:
 TEST_P(ManyEmits, OfAFailedRowAreUndoneAndThoseBeforeItStand) {
   run_stutter("exactly-once", "execute");
   EXPECT_EQ(sorted_column(), expected(false));
-  EXPECT_EQ(figure("stutter", "failed"), inputs / 9001);
+  EXPECT_EQ(figure("stutter", "failed"), inputs / 9131);
 }
 
 TEST_P(ManyEmits, OfAFailedBatchAreAllUndone) {
   run_stutter("exactly-once", "end_batch");
   EXPECT_EQ(sorted_column(), expected(false));
-  EXPECT_EQ(journal("tried").size(), inputs / 9001);
+  EXPECT_EQ(journal("tried").size(), inputs / 9131);
 }
 
 TEST_P(ManyEmits, HaveTheRootsOfTheirOwnInputsSoOnlyThoseAreReplayed) {
   run_stutter("at-least-once", "execute");
   EXPECT_EQ(sorted_column(), expected(true));
-  EXPECT_EQ(figure("in", "failed"), inputs / 9001);
+  EXPECT_EQ(figure("in", "failed"), inputs / 9131);
   EXPECT_EQ(figure("in", "acked"), inputs);
+}
+
+TEST_P(ManyEmits, LeadBackToTheirOwnLinesFromALaterBolt) {
+  ASSERT_EQ(run_shell(box, "seq 0 59999 >numbers").status, 0);
+  // The stutter emits each of these once, soon after a hundred that it drops.
+  std::string rejected;
+  for (std::int64_t value = 105; value < inputs; value += 1500) rejected += std::to_string(value) + ",";
+  for (const std::string guarantee : {"at-least-once", "exactly-once"}) {
+    run(R"(
+spouts: [{id: in, plugin: file, options: {path: numbers, fields: {value: int}}}]
+bolts:
+  - {id: stutter, plugin: stutter, from: in, options: {every: 99999, in: execute}}
+  - {id: bad, plugin: trouble, from: stutter, options: {does: reject, on: [)" +
+            rejected + "]}, " + GetParam() + "}",
+        {"guarantee=" + guarantee}, 3);
+    ASSERT_EQ(letters().size(), inputs / 1500);
+    for (const Data& letter : letters())
+      EXPECT_EQ(letter["source"]["line"].integer(), letter["tuple"]["value"].integer() + 1);
+    std::filesystem::remove_all(box / ".gale");
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(
