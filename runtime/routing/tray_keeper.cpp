@@ -26,7 +26,7 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, std::span<Route> routes, 
   if (size > largest_row || (lender_ != nullptr && lane.batch.empty())) return;
 
   std::size_t room = std::ranges::min_element(routes, {}, &Route::room)->room;
-  if (lender_ != nullptr) room -= std::min(room, lane.batch.weight());
+  if (routes.front().lanes.size() == 1) room -= std::min(room, lane.batch.weight());
   const std::size_t row_size = size + (emit.width * sizeof(Value));
   std::size_t rows = std::min<std::size_t>({most, most_rows, room / row_size});
   rows = std::min(rows, lender_ != nullptr ? 4 * recent_use_ : own_values / emit.width);

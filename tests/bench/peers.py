@@ -74,6 +74,7 @@ def write_gigabyte(setting: Setting) -> tuple[Path, Counter[object]]:
 
 
 def from_file(setting: Setting, path: Path, totals: Counter[object]) -> float:
+    output_of(["wc", "-l", str(path)], setting.folder)  # It brings the file into the page cache.
     command = gale_command(setting.build, WORD_COUNT, input=path, output="totals.jsonl")
     seconds = seconds_for(command, setting.folder)
     expect("the file's guarantee", summary_in(setting.folder)["guarantee"], "exactly-once")
