@@ -13,7 +13,7 @@ from figures import Figure
 from runs import HERE, expect, gale_command, output_of, seconds_for, summary_in
 
 RATES, RATIOS = "Throughput", "Gale over Flink, round by round"
-WORD_COUNT = HERE.parent.parent / "topologies/wordcount.yaml"
+WORD_COUNT = HERE / "file.yaml"
 OVER_TCP = ["env", "GALE_LINKS=tcp"]
 
 
@@ -73,9 +73,9 @@ def write_gigabyte(setting: Setting) -> tuple[Path, Counter[object]]:
     return path, Counter({(word.decode(),): count * copies for word, count in Counter(text.split()).items()})
 
 
-def from_file(setting: Setting, path: Path, totals: Counter[object]) -> float:
+def from_file(setting: Setting, path: Path, totals: Counter[object], counters: int) -> float:
     output_of(["wc", "-l", str(path)], setting.folder)  # It brings the file into the page cache.
-    command = gale_command(setting.build, WORD_COUNT, input=path, output="totals.jsonl")
+    command = gale_command(setting.build, WORD_COUNT, input=path, output="totals.jsonl", counters=counters)
     seconds = seconds_for(command, setting.folder)
     expect("the file's guarantee", summary_in(setting.folder)["guarantee"], "exactly-once")
     expect("the file's totals are right", totals_in(setting.folder / "totals.jsonl") == totals, True)
@@ -87,12 +87,14 @@ def turns(setting: Setting) -> dict[str, dict[str, Callable[[], float]]]:
     exact = partial(on_gale, setting, guarantee="exactly-once")
     acked = partial(on_gale, setting, guarantee="at-least-once")
     words = partial(exact, "wordcount", counter="count", corpus=setting.corpus)
+    of_file = partial(from_file, setting, *write_gigabyte(setting))
     return {
         "word count": {
             "two workers": partial(words, workers=2),
             "exactly-once": words,
             "Flink": partial(on_flink, setting, "wordcount", 2),
-            "from a 1 GB file": partial(from_file, setting, *write_gigabyte(setting)),
+            "from a 1 GB file": partial(of_file, counters=2),
+            "from it to four counters": partial(of_file, counters=4),
             "acked": partial(acked, "wordcount", counter="own_count", corpus=setting.corpus),
         },
         "window": {
