@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Gale VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GALE_TESTS "Build the tests and benchmarks" OFF)
+option(GALE_CLUSTER "Build the commands for clusters, which need ZooKeeper's client and libarchive" ON)
 option(GALE_WERROR "Treat warnings as errors" OFF)
 option(GALE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

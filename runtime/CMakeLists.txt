@@ -1,6 +1,6 @@
 # One folder and one library per concept. Each may use only those before it; `./dev lint` checks.
-set(layers base os wire metrics topology control plugin transport routing storage checkpoint acker
-           executor worker coordination supervisor nimbus cli)
+set(layers base os net wire metrics topology control plugin transport routing storage checkpoint acker
+           executor worker coordination director crew letters cli cluster supervisor api nimbus admin)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
@@ -18,6 +18,16 @@ function(gale_layer)
   target_link_libraries(gale_${name} PUBLIC ${ARGN})
 endfunction()
 
+# For what never runs per tuple: the folder's library is built for a short compile.
+function(gale_compile_quickly)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  target_compile_options(gale_${name} PRIVATE -O1)
+  set_target_properties(gale_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 foreach(layer IN LISTS layers)
+  if(layer STREQUAL "cluster" AND NOT GALE_CLUSTER)
+    break()
+  endif()
   add_subdirectory(${layer})
 endforeach()

@@ -36,8 +36,14 @@ class FileSink final : public Sink {
   }
 
   bool publish(std::string_view records, Receipt& receipt, const Receipts& receipts) override {
+    kit::failure_point("publish-found");
     {
       const Lock lock = output_.lock();
+      // If this task has been replaced, its successor may have got here first.
+      const Receipt latest = receipts.find(receipt.component, static_cast<std::uint32_t>(receipt.rank),
+                                           receipt.epoch, receipt.size);
+      if (latest.covers(receipt.epoch)) return true;
+      receipt = latest;
       if (receipt.inode != 0) take_up(records, receipt, receipts);
       if (receipts.interrupted(file().status()).empty()) {
         append(records.substr(receipt.published), receipt, receipts);

@@ -1,6 +1,9 @@
 #include "publisher.hpp"
 
+#include <filesystem>
+
 #include "digest.hpp"
+#include "paths.hpp"
 
 namespace gale::file {
 namespace {
@@ -16,12 +19,24 @@ std::set<std::uint64_t> components_of(const Context& context) {
   return all;
 }
 
+/// A task that moves to another host must find them wherever it finds the output.
+std::string receipts_path(const Context& context) {
+  namespace fs = std::filesystem;
+  std::string own = std::string(context.run_folder()) + "/receipts";
+  if (!context.is_on_cluster()) return own;
+  const auto path = context.option<std::string>("path");
+  if (named_descriptor(path, STDOUT_FILENO) || (fs::exists(path) && !fs::is_regular_file(path))) return own;
+  const fs::path output = fs::weakly_canonical(fs::absolute(path));
+  fs::create_directories(output.parent_path());
+  return output.parent_path() / ("." + output.filename().string() + ".receipts");
+}
+
 }  // namespace
 
 Publisher::Publisher(const Context& context, Sink& sink)
     : task_(context.task()),
       sink_(sink),
-      receipts_(std::string(context.run_folder()), components_of(context)),
+      receipts_(receipts_path(context), components_of(context)),
       component_(key_of(context, context.component())),
       index_(context.task_index()),
       tasks_(context.task_count()) {}
@@ -40,7 +55,7 @@ bool Publisher::publish(const Commit& commit) {
 
 Publisher::Outcome Publisher::attempt(const Commit& commit) {
   Receipt receipt = receipts_.find(component_, commit.rank, commit.epoch, commit.bytes.size());
-  if (receipt.epoch > commit.epoch || receipt.is_complete()) return Outcome::done;
+  if (receipt.covers(commit.epoch)) return Outcome::done;
   if (receipt.size != commit.bytes.size()) throw Fatal("what is to be published is not what was begun");
   if (sink_.publish(commit.bytes, receipt, receipts_)) {
     receipt.published = receipt.size;

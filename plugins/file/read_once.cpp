@@ -1,6 +1,7 @@
 #include <list>
 
 #include "digest.hpp"
+#include "paths.hpp"
 #include "schedule.hpp"
 #include "sources.hpp"
 #include "spool.hpp"
@@ -76,8 +77,14 @@ class ReadOnce final : public Schedule {
   void admit(const Context& context, Source source) {
     const Found& file = source.found;
     const bool inherited = named_descriptor(file.path, STDIN_FILENO).has_value();
-    const Share share =
+    if (inherited && context.is_on_cluster()) throw std::invalid_argument("a cluster has no standard input");
+    Share share =
         inherited ? Share{} : Share::of(digest(file.path), context.task_index(), context.task_count());
+    // Tasks on several hosts may not all have seen a file that has just come to match.
+    if (context.is_on_cluster() && is_glob(context.option<std::string>("path"))) {
+      if (share.rank != 0) return;
+      share = {};
+    }
     const bool was_stream = source.bookmark && source.bookmark->kind == Bookmark::Kind::stream;
     const bool is_stream = !S_ISREG(file.status.st_mode) || was_stream || (inherited && !resumable_);
     if (inherited && context.task_index() != 0) return;

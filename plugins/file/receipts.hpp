@@ -1,5 +1,5 @@
-// The last publish of each task of a run: a file in the run's folder, with a slot for each. Any number of
-// processes may use it; a slot is written only by the task that publishes for it.
+// The last publish of each task of a run: a file with a slot for each. Any number of processes may use it.
+// A slot is written by the task that publishes for it, or by one that has been replaced and does not know.
 #pragma once
 
 #include <cstdint>
@@ -25,12 +25,15 @@ struct Receipt {
   std::uint64_t slot = 0;
 
   [[nodiscard]] bool is_complete() const { return published == size; }
+  [[nodiscard]] bool covers(std::uint64_t wanted) const {
+    return epoch > wanted || (epoch == wanted && is_complete());
+  }
 };
 
 class Receipts {
  public:
   /// `components` are the digests of all that the topology has.
-  Receipts(const std::string& folder, std::set<std::uint64_t> components);
+  Receipts(const std::string& path, std::set<std::uint64_t> components);
 
   /// The saved one if it has the epoch or a later one; else a new one, not saved yet.
   [[nodiscard]] Receipt find(std::uint64_t component, std::uint32_t rank, std::uint64_t epoch,
@@ -38,11 +41,13 @@ class Receipts {
   /// The publishes to this file that are begun and not all written, and that some task will complete.
   [[nodiscard]] std::vector<Receipt> interrupted(const Status& file) const;
 
+  /// Unless its slot has come further.
   void save(const Receipt& receipt) const;
   [[nodiscard]] const Descriptor& descriptor() const { return file_; }
 
  private:
   [[nodiscard]] std::vector<Receipt> all() const;
+  void write(const Receipt& receipt) const;
 
   Descriptor file_;
   std::set<std::uint64_t> components_;

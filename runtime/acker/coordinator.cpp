@@ -86,7 +86,7 @@ Time Coordinator::step(control::NodeState& state) {
   lock.unlock();
   for (const Sequel& sequel : sequels) sequel();
 
-  if (awaits_nimbus_ && directive_->checkpoint.epoch == prepared_.epoch) publish();
+  if (awaits_director_ && directive_->checkpoint.epoch == prepared_.epoch) publish();
   if (done_ == contributions_.size() && complete_) state.input_over = directive_->incarnation;
   state.prepared = prepared_;
   state.prepared_in = directive_->incarnation;
@@ -162,7 +162,7 @@ void Coordinator::prepare() {
   const checkpoint::Stamp stamp{directive_->incarnation, committed_ + 1};
   const wire::Ending ending = stamp.epoch == begun_ ? ending_ : wire::Ending::none;
   // An idle topology writes nothing.
-  if (manifest == *latest_manifest_ && ending == wire::Ending::none) {
+  if (manifest == *latest_manifest_ && ending == wire::Ending::none && !directive_->on_trial) {
     announce_commit();
     return;
   }
@@ -177,13 +177,13 @@ void Coordinator::prepare() {
     kit::failure_point(finished ? "prepared-last" : "prepared");
     return [this, written] {
       prepared_ = written;
-      awaits_nimbus_ = true;
+      awaits_director_ = true;
     };
   });
 }
 
 void Coordinator::publish() {
-  awaits_nimbus_ = false;
+  awaits_director_ = false;
   in_background([this, keeping = around_.keeping, committed = prepared_]() -> Sequel {
     kit::failure_point(committed.finished ? "committed-last" : "committed");
     keeping.archive.publish_letters(committed, keeping.letters);

@@ -4,7 +4,7 @@
 //   copied     from each executor once it has its snapshot; under exactly-once it is frozen from then
 //   resume     to all, when all have copied
 //   stored     from each executor once its files are durable; after the last, the manifest is written
-//              and offered to Nimbus, whose write of the directive commits it
+//              and offered to the director, whose write of the directive commits it
 //   committed  to all, which then publish and ack
 //
 // An executor takes no snapshot before it has published the one before. So a hurried epoch may begin
@@ -70,7 +70,7 @@ class Coordinator {
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::shared_ptr<const checkpoint::Manifest> latest_manifest_;
   control::Checkpoint prepared_;
-  bool awaits_nimbus_ = false;
+  bool awaits_director_ = false;
   std::string fatal_;
   std::unique_ptr<Watermarks> watermarks_;
 

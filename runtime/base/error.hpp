@@ -21,4 +21,10 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A server that does not answer, or cannot serve just now. The same call may work later.
+class Unreachable : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace gale

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gale/abi.h>
 
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -11,6 +12,9 @@ namespace gale::log {
 
 /// GALE_DEBUG lines appear only when the environment has GALE_DEBUG set.
 void write(gale_level level, std::string_view text);
+
+/// A line as `write` would give it, for a log that is kept elsewhere.
+std::string line(gale_level level, std::string_view text);
 
 template <class... Args>
 void info(fmt::format_string<Args...> format, Args&&... args) {

@@ -42,7 +42,7 @@ std::string Archive::read(const Part& part) const {
   try {
     content = storage::read_blob(blobs_, part.name, format);
   } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) throw Error("{}", error.what());
+    if (!storage::is_missing(error)) throw Error("{}", error.what());
     throw Error("{} is missing", blobs_.place_of(part.name));
   }
   if (storage::checksum_of(content) != part.checksum) {

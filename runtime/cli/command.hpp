@@ -22,6 +22,7 @@ struct Flag {
 struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>> flags;  ///< Those that were given, by name.
+  std::vector<std::string> words;  ///< As they were typed, from the name of the command on.
 
   [[nodiscard]] bool has(const std::string& flag) const { return flags.contains(flag); }
   [[nodiscard]] std::vector<std::string> values(const std::string& flag) const {
@@ -41,6 +42,7 @@ struct Command {
   std::string details;  ///< Paragraphs and examples for the command's own help, already wrapped.
   std::vector<Flag> flags;
   /// Returns the exit status. A UsageError ends the program with 2, any other exception with 1.
+  /// Empty for a command of the cluster's program.
   std::function<int(const Arguments&)> run;
 };
 

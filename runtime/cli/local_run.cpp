@@ -1,12 +1,15 @@
 #include "cli/local_run.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/log.hpp"
 #include "cli/progress.hpp"
 #include "coordination/local_store.hpp"
+#include "crew/crew.hpp"
+#include "director/director.hpp"
+#include "os/random.hpp"
 #include "storage/dead_letter_folder.hpp"
-#include "supervisor/supervisor.hpp"
 
 namespace gale::cli {
 namespace {
@@ -18,13 +21,13 @@ class Drain {
   explicit Drain(Duration timeout) : patience_(std::max<Duration>(timeout, 10s) + 2s) {}
 
   /// Why to give up, or empty.
-  std::string check(const supervisor::Supervisor& supervisor, Time now) {
-    std::uint64_t moves = 1 + supervisor.directive().deaths_seen;
-    for (const control::Counts& counts : supervisor.tally().figures().components)
+  std::string check(const crew::Crew& crew, Time now) {
+    std::uint64_t moves = 1 + crew.directive().deaths_seen;
+    for (const control::Counts& counts : crew.tally().figures().components)
       moves += counts.acked + counts.failed;
     if (std::exchange(moves_, moves) != moves) deadline_ = now + patience_;
-    if (now < deadline_ || supervisor.directive().phase == control::Phase::exit) return "";
-    const std::string outage = supervisor.tally().outage();
+    if (now < deadline_ || crew.directive().phase == control::Phase::exit) return "";
+    const std::string outage = crew.tally().outage();
     return fmt::format("it was told to stop, but no tuple moved for {}s{}{}", patience_ / 1s,
                        outage.empty() ? "" : ": ", outage);
   }
@@ -35,61 +38,85 @@ class Drain {
   Time deadline_;
 };
 
+/// For measuring what links between hosts cost. Unlike the others, `tcp` is open to other users.
+control::Links links_from_environment() {
+  const char* const variable = ::secure_getenv("GALE_LINKS");
+  const std::string_view links = variable != nullptr ? variable : "";
+  if (links != "tcp" && links != "curve") return {};
+  return {.address = "127.0.0.1", .key = links == "curve" ? transport::curve_key_of(os::random_key()) : ""};
+}
+
+crew::Site whole_site(const topology::Layout& layout, const storage::TopologyDirectory& directory,
+                      const std::string& run) {
+  crew::Site site{.nodes = std::vector<std::uint32_t>(layout.nodes()),
+                  .common = {.run_id = run,
+                             .links = links_from_environment(),
+                             .workers_here = layout.plan().workers,
+                             .dead_letters = {directory.dead_letters()},
+                             .checkpoints = {directory.checkpoints() / run},
+                             .run_folder = directory.run_folder(),
+                             .scratch = directory.work() / "scratch"},
+                  .work = directory.work()};
+  std::iota(site.nodes.begin(), site.nodes.end(), 0);
+  return site;
+}
+
 }  // namespace
 
 Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirectory& directory,
-                    nimbus::Start start, os::StopSignals& signals, std::function<void()> on_running) {
+                    control::Start start, os::StopSignals& signals, std::function<void()> on_running) {
   const topology::Plan& plan = layout.plan();
   const SteadyClock clock;
   coordination::LocalStore store(directory.records());
-  nimbus::Nimbus nimbus(store);
+  director::Director director(store, plan.name);
   const storage::DeadLetterFolder letters(directory.dead_letters());
   start.replay = letters.latest_request();
   try {
-    nimbus.submit(plan, start);
+    director.begin(start);
   } catch (const std::system_error& error) {
     return {.failure = error.what(), .components = std::vector<control::Counts>(plan.components.size())};
   }
-  supervisor::Supervisor supervisor(layout, directory, store, clock);
+  crew::clear_away(directory.work());
+  crew::Crew crew(layout, whole_site(layout, directory, start.run), clock);
   ProgressLine progress(plan, clock.now());
 
   std::optional<Drain> drain;
   std::string abandoned;
   try {
     while (abandoned.empty()) {
-      if (signals.count() > 0 && !drain) {
+      if (signals.count() > 0 && !drain)
         log::info("stopping: the tuples under way are being finished; a second signal stops at once");
-        nimbus.stop(plan.name);
-      }
-      if ((signals.count() > 0 || supervisor.directive().stop) && !drain) drain.emplace(plan.timeout);
-      nimbus.replay(plan.name, letters.latest_request());
+      if ((signals.count() > 0 || crew.directive().stop) && !drain) drain.emplace(plan.timeout);
+      crew.follow(*director.current());
+      const Time next = crew.step();
+      if (crew.directive().has_run && on_running) std::exchange(on_running, nullptr)();
+      if (crew.observation().closed) break;
       const std::uint64_t changes = store.changes();
-      nimbus.step();
-      const Time next = supervisor.step();
-      if (supervisor.directive().has_run && on_running) std::exchange(on_running, nullptr)();
-      if (supervisor.is_done()) break;
+      const control::Desire desire{signals.count() > 0, letters.latest_request()};
+      for (const std::string& event : director.direct(start.generation, layout, desire, crew.observation()))
+        log::warning("{}", event);
 
-      std::vector<pollfd> descriptors = supervisor.descriptors();
+      std::vector<pollfd> descriptors = crew.descriptors();
       descriptors.push_back(os::readable(signals.descriptor()));
-      const Time redraw = progress.update(supervisor.tally(), drain.has_value(), clock.now());
+      const Time redraw = progress.update(crew.tally(), drain.has_value(), clock.now());
       if (store.changes() == changes) os::wait(descriptors, std::min(next, redraw));
       signals.collect();
-      if (drain) abandoned = drain->check(supervisor, clock.now());
+      if (drain) abandoned = drain->check(crew, clock.now());
       if (signals.count() > 1) abandoned = "a second signal stopped it with tuples still under way";
     }
   } catch (const std::system_error& error) {
     abandoned = error.what();  // As on a full disk. The last checkpoint stands.
   }
 
-  const auto workers = std::span(supervisor.observation().nodes).first(plan.workers);
-  return {.failure = supervisor.failure().empty() ? abandoned : supervisor.failure(),
-          .has_run = supervisor.directive().has_run || !abandoned.empty(),
+  const auto workers = std::span(crew.observation().nodes).first(plan.workers);
+  return {.failure = crew.failure().empty() ? abandoned : crew.failure(),
+          .has_run = crew.directive().has_run || !abandoned.empty(),
           .complete = std::ranges::all_of(workers, &control::NodeState::complete),
-          .resumable = supervisor.directive().checkpoint.epoch > 0 &&
+          .resumable = crew.directive().checkpoint.epoch > 0 &&
                        std::ranges::any_of(plan.components,
                                            [](const auto& component) { return !component.states.empty(); }),
-          .components = supervisor.tally().figures().components,
-          .deaths = supervisor.directive().deaths_seen};
+          .components = crew.tally().figures().components,
+          .deaths = crew.directive().deaths_seen};
 }
 
 }  // namespace gale::cli

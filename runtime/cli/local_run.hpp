@@ -1,12 +1,13 @@
-// Nimbus and one supervisor in this process, over a local store, until the topology ends.
+// A director and one crew in this process, over a local store, until the topology ends.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "control/directive.hpp"
 #include "control/report.hpp"
-#include "nimbus/nimbus.hpp"
 #include "os/stop_signals.hpp"
 #include "storage/data_directory.hpp"
 #include "topology/layout.hpp"
@@ -25,6 +26,6 @@ struct Outcome {
 /// The caller holds the directory's lock. `on_running` is called once every task has first started.
 /// No process is left when this returns.
 Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirectory& directory,
-                    nimbus::Start start, os::StopSignals& signals, std::function<void()> on_running);
+                    control::Start start, os::StopSignals& signals, std::function<void()> on_running);
 
 }  // namespace gale::cli

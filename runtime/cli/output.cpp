@@ -27,10 +27,6 @@ std::string format_table(const Table& rows, const std::string& indent) {
   return text;
 }
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 Flag json_flag() { return {"json", "", "Print JSON."}; }
 
 void print_notes(const std::vector<std::string>& notes) {

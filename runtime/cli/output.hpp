@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/counted.hpp"
 #include "cli/command.hpp"
 
 namespace gale::cli {
@@ -13,9 +14,6 @@ using Table = std::vector<std::vector<std::string>>;
 
 /// Lines with their columns aligned, each starting with `indent`.
 std::string format_table(const Table& rows, const std::string& indent = "");
-
-/// "1 worker", "2 workers"
-std::string counted(std::size_t count, const char* noun);
 
 Flag json_flag();
 

@@ -6,6 +6,7 @@
 
 #include "base/secrets.hpp"
 #include "cli/arguments.hpp"
+#include "cli/cluster_commands.hpp"
 #include "cli/output.hpp"
 #include "os/files.hpp"
 #include "topology/diagnostics.hpp"
@@ -17,18 +18,11 @@ namespace {
 constexpr int exit_failed = 1;
 constexpr int exit_usage = 2;
 
-std::vector<Command> all_commands() {
-  return {
-      run_command(),
-      validate_command(),
-      plugins_command(),
-      dead_letters_command(),
-  };
-}
+using Commands = std::vector<Command>;
 
-std::string program_help() {
+std::string program_help(const Commands& all) {
   Table commands;
-  for (const Command& command : all_commands()) commands.push_back({command.name, command.summary});
+  for (const Command& command : all) commands.push_back({command.name, command.summary});
   return fmt::format(R"(Usage: gale COMMAND [ARGUMENTS]
 
 Gale runs stream topologies: spouts and bolts, written as plugins and wired in a YAML file.
@@ -46,9 +40,9 @@ Exit status:
                      format_table(commands, "  "));
 }
 
-Command find_command(const std::string& name) {
+Command find_command(const Commands& all, const std::string& name) {
   Names known;
-  for (const Command& command : all_commands()) {
+  for (const Command& command : all) {
     if (command.name == name) return command;
     known.push_back(command.name);
   }
@@ -61,19 +55,24 @@ Command find_command(const std::string& name) {
                    topology::suggestion(name, known, "the commands are"));
 }
 
-int dispatch(const std::vector<std::string>& words) {
+int dispatch(const Commands& all, const std::vector<std::string>& words) {
   if (words.empty()) {
-    fmt::print(stderr, "{}", program_help());
+    fmt::print(stderr, "{}", program_help(all));
     return exit_usage;
   }
   const std::string& first = words.front();
+  const bool asks_for_help = first == "help" || first == "--help" || first == "-h";
   if (first == "--version") {
     fmt::print("gale {} (plugin ABI {})\n", GALE_VERSION, GALE_ABI_VERSION);
-  } else if (first == "help" || first == "--help" || first == "-h") {
-    fmt::print("{}", words.size() > 1 ? help_for(find_command(words[1])) : program_help());
+  } else if (asks_for_help && words.size() == 1) {
+    fmt::print("{}", program_help(all));
+  } else if (asks_for_help) {
+    return dispatch(all, {find_command(all, words[1]).name, "--help"});
   } else {
-    const Command command = find_command(first);
-    const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    const Command command = find_command(all, first);
+    if (!command.run) hand_over_to_cluster_program(words);
+    Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    arguments.words = words;
     if (!arguments.has("help")) return command.run(arguments);
     fmt::print("{}", help_for(command));
   }
@@ -87,11 +86,17 @@ int report(const char* prefix, const std::exception& error, int status) {
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& words) {
+Commands all_commands() {
+  Commands all{run_command(), validate_command(), plugins_command(), dead_letters_command()};
+  std::ranges::move(cluster_commands(), std::back_inserter(all));
+  return all;
+}
+
+int run_program(const Commands& commands, const std::vector<std::string>& words) {
   try {
     os::reserve_standard_streams();
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // So that such a write fails, and names its file.
-    const int status = dispatch(words);
+    const int status = dispatch(commands, words);
     os::check(std::fflush(stdout), "cannot write to standard output");
     return status;
   } catch (const topology::TopologyError& error) {

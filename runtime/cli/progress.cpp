@@ -40,9 +40,9 @@ ProgressLine::~ProgressLine() {
   if (due_ != never) fmt::print(stderr, "\r\033[K");
 }
 
-Time ProgressLine::update(const supervisor::Tally& tally, bool stopping, Time now) {
+Time ProgressLine::update(const crew::Tally& tally, bool stopping, Time now) {
   if (now < due_) return due_;
-  const supervisor::Tally::Figures figures = tally.figures();
+  const crew::Tally::Figures figures = tally.figures();
   const Totals totals = totals_of(plan_, figures.components);
   const std::chrono::duration<double> interval = now - std::exchange(drawn_at_, now);
   const std::uint64_t newly_acked = totals.acked - std::exchange(acked_, totals.acked);

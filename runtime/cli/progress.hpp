@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/clock.hpp"
-#include "supervisor/tally.hpp"
+#include "crew/tally.hpp"
 #include "topology/plan.hpp"
 
 namespace gale::cli {
@@ -18,7 +18,7 @@ class ProgressLine {
   ~ProgressLine();
 
   /// Redraws it if it is due. Returns when it next is.
-  Time update(const supervisor::Tally& tally, bool stopping, Time now);
+  Time update(const crew::Tally& tally, bool stopping, Time now);
 
  private:
   const topology::Plan& plan_;

@@ -91,7 +91,7 @@ int run_topology(const Arguments& arguments) {
             counted(plan.workers, "worker"));
   for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
   if (!saved.outlook().empty()) log::info("{}", saved.outlook());
-  const nimbus::Start beginning = before_running([&] { return saved.begin(); });
+  const control::Start beginning = before_running([&] { return saved.begin(); });
   Outcome outcome = run_locally(layout, directory, beginning, signals, [&] {
     StoredTopology{loaded.invocation, plan}.write(directory.topology());
     saved.forget_last_run();

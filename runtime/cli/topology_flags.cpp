@@ -10,19 +10,6 @@ namespace {
 
 constexpr const char* default_data_directory = ".gale";
 
-std::vector<std::pair<std::string, std::string>> assignments(const Arguments& arguments,
-                                                             const std::string& flag) {
-  std::vector<std::pair<std::string, std::string>> pairs;
-  for (const std::string& word : arguments.values(flag)) {
-    const std::size_t equals = word.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw UsageError("{} takes NAME=VALUE, with no space around the '='", flag == "set" ? "--set" : "-c");
-    }
-    pairs.emplace_back(word.substr(0, equals), word.substr(equals + 1));
-  }
-  return pairs;
-}
-
 topology::Source read_source(const Arguments& arguments) {
   topology::Source source{.file = arguments.operands.at(0), .overrides = assignments(arguments, "config")};
   for (const auto& [name, value] : assignments(arguments, "set")) source.parameters[name] = value;
@@ -51,6 +38,19 @@ std::optional<os::Path> summary_path(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string, std::string>> assignments(const Arguments& arguments,
+                                                             const std::string& flag) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const std::string& word : arguments.values(flag)) {
+    const std::size_t equals = word.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError("{} takes NAME=VALUE, with no space around the '='", flag == "set" ? "--set" : "-c");
+    }
+    pairs.emplace_back(word.substr(0, equals), word.substr(equals + 1));
+  }
+  return pairs;
+}
 
 Flag plugins_flag() { return {"plugins", "DIR", "Look for plugins in this folder first.", true}; }
 

@@ -16,6 +16,10 @@ namespace gale::cli {
 /// --set, -c, --plugins, --data-dir, --fresh, --drop-state and --summary.
 std::vector<Flag> topology_flags();
 
+/// The NAME=VALUE pairs of --set or --config.
+std::vector<std::pair<std::string, std::string>> assignments(const Arguments& arguments,
+                                                             const std::string& flag);
+
 Flag plugins_flag();
 Flag data_directory_flag();
 /// The absolute path that --data-dir names, or its default. It may not exist.
@@ -23,7 +27,7 @@ os::Path data_directory(const Arguments& arguments);
 
 struct LoadedTopology {
   Invocation invocation;
-  Intent intent;
+  director::Intent intent;
   topology::Plan plan;
   std::vector<std::string> notes;  ///< Lines for standard error.
   os::Path data_directory;

@@ -136,7 +136,7 @@ std::string outlook_of(const LoadedTopology& loaded) {
   const auto checkpoint_time = [&] {
     std::error_code absent;
     return std::filesystem::last_write_time(
-        directory.records() / coordination::topologies_path / loaded.plan.name, absent);
+        (directory.records() / coordination::directive_path(loaded.plan.name)).parent_path(), absent);
   };
   for (int tries = 1;; ++tries) {
     const auto before = checkpoint_time();

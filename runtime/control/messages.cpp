@@ -1,28 +1,6 @@
 #include "control/messages.hpp"
 
-#include "base/error.hpp"
-#include "control/data_json.hpp"
-
-template <>
-struct nlohmann::adl_serializer<gale::Data> {
-  static void to_json(nlohmann::json& json, const gale::Data& data) {
-    json = gale::control::to_json_value(data);
-  }
-  static void from_json(const nlohmann::json& json, gale::Data& data) {
-    data = gale::control::from_json_value(json);
-  }
-};
-
-template <>
-struct nlohmann::adl_serializer<gale::Duration> {
-  static void to_json(nlohmann::json& json, gale::Duration duration) { json = duration.count(); }
-  static void from_json(const nlohmann::json& json, gale::Duration& duration) {
-    duration = gale::Duration(json.get<std::int64_t>());
-  }
-};
-
-// A member that an earlier release did not write keeps its default.
-#define GALE_RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+#include "control/record_json.hpp"
 
 namespace gale::topology {
 
@@ -41,57 +19,35 @@ GALE_RECORD(Plan, name, directory, guarantee, workers, ackers, timeout, checkpoi
 
 namespace gale::control {
 
-GALE_RECORD(Endpoints, inbox, publisher)
-GALE_RECORD(Assignment, plan, node, launch, run_id, supervisor, dead_letters, checkpoints, run_folder,
-            scratch, crash_note)
+GALE_RECORD(Endpoints, inbox, publisher, host, tcp_inbox, tcp_publisher)
+GALE_RECORD(Links, host, address, port, key)
+GALE_RECORD(Place, root, kind, path, credentials, certificate, region, waits)
+GALE_RECORD(Assignment, plan, node, launch, restarts, run_id, supervisor, links, on_cluster, workers_here,
+            dead_letters, checkpoints, run_folder, scratch, crash_note)
 GALE_RECORD(CrashNote, task, cause, tuple, call)
 GALE_RECORD(Suspect, component, tuple, attempts, cause, hopeless)
-GALE_RECORD(Checkpoint, epoch, manifest, checksum, finished, published)
 GALE_RECORD(Rollback, task, tuple, blame, cause)
-GALE_RECORD(Directive, incarnation, cause, phase, stop, nodes, suspects, may_finish, restarts, run,
-            checkpoint, replay, replays_only, resumable, has_run, deaths_seen, strikes, failure, halt)
+GALE_RECORD(Directive, serial, generation, incarnation, cause, phase, stop, paused, nodes, suspects,
+            may_finish, restarts, mourned, run, checkpoint, replay, replays_only, on_trial, resumable,
+            has_run, deaths_seen, strikes, failure, halt, lingers, replayed, closed)
 GALE_RECORD(NodeState, endpoints, ready, ended, complete, broken, broken_link, fatal, rollback, input_over,
             prepared, prepared_in)
 GALE_RECORD(Counts, emitted, executed, acked, failed, dead_lettered)
 GALE_RECORD(ExecutorReport, executor, tasks, busy, idle, blocked, current_call, unavailable, last_error,
             latency)
 GALE_RECORD(Report, node, launch, state, executors)
-GALE_RECORD(Desire, stop, replay)
 GALE_RECORD(Death, number, node, how, from_outside, lived, note)
-GALE_RECORD(Observation, restarts, nodes, deaths, out_of_room, cannot_drain)
-
-namespace {
-constexpr int format_version = 1;
-}
-
-template <class Record>
-std::string encode(const Record& record) {
-  Json json = record;
-  json["format"] = format_version;
-  // Error texts can quote any bytes.
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-template <class Record>
-Record decode(std::string_view text) {
-  const Json json = Json::parse(text);
-  const int format = json.at("format");
-  if (format > format_version) throw Error("a record has format {}, from a newer version of Gale", format);
-  if (json.size() == 1) throw Error("a record has nothing but its format");
-  return json.get<Record>();
-}
+GALE_RECORD(Observation, restarts, nodes, deaths, out_of_room, cannot_drain, closed)
 
 template std::string encode(const topology::Plan&);
 template std::string encode(const Assignment&);
 template std::string encode(const Directive&);
 template std::string encode(const Report&);
-template std::string encode(const Desire&);
 template std::string encode(const Observation&);
 template topology::Plan decode(std::string_view);
 template Assignment decode(std::string_view);
 template Directive decode(std::string_view);
 template Report decode(std::string_view);
-template Desire decode(std::string_view);
 template Observation decode(std::string_view);
 
 }  // namespace gale::control

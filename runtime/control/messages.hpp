@@ -11,7 +11,7 @@
 
 namespace gale::control {
 
-/// Record is a topology::Plan, or an Assignment, Directive, Report, Desire or Observation.
+/// Record is a topology::Plan, or an Assignment, Directive, Report or Observation, or one of a cluster's.
 template <class Record>
 std::string encode(const Record& record);
 

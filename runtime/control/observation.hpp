@@ -1,4 +1,4 @@
-// The other two records that Nimbus reads: what the user wants, and what a supervisor sees.
+// What the director goes by: what the user wants, and what supervisors see.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,13 @@ namespace gale::control {
 struct Desire {
   bool stop = false;
   std::string replay;  ///< See Directive.
+  bool paused = false;
+  bool lingers = false;  ///< The end of the input does not end the processes.
+  bool on_trial = false;
 };
 
 struct Death {
-  std::uint32_t number = 0;  ///< From 1.
+  std::uint32_t number = 0;  ///< From 1, and higher than those of its node before.
   std::uint32_t node = 0;
   std::string how;            ///< "was killed by SIGSEGV"
   bool from_outside = false;  ///< By SIGKILL, which says nothing about the topology.
@@ -30,6 +33,7 @@ struct Observation {
   std::vector<Death> deaths;  ///< Those that the directive has not seen.
   std::string out_of_room;    ///< How state has outgrown its memory, if it has.
   bool cannot_drain = false;  ///< It has grown so much further that it must stop at once.
+  bool closed = false;        ///< The directive is to exit, and every process has.
 };
 
 }  // namespace gale::control

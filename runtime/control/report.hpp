@@ -25,7 +25,7 @@ struct Rollback {
   bool operator==(const Rollback&) const = default;
 };
 
-/// The part of a report that Nimbus acts on.
+/// The part of a report that the director acts on.
 struct NodeState {
   Endpoints endpoints;       ///< Empty until the process has reported.
   std::uint32_t ready = 0;   ///< The incarnation that it is connected for, with its tasks created.

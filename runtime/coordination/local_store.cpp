@@ -46,4 +46,9 @@ bool LocalStore::compare_and_set(const std::string& path, std::uint64_t version,
   return true;
 }
 
+void LocalStore::remove(const std::string& path) {
+  std::filesystem::remove(folder_ / (path + extension));
+  changes_ += records_.erase(path);
+}
+
 }  // namespace gale::coordination

@@ -17,6 +17,7 @@ class LocalStore final : public Store {
   [[nodiscard]] std::vector<std::string> list(const std::string& path) const override;
   bool compare_and_set(const std::string& path, std::uint64_t version, const std::string& text,
                        Lifetime lifetime) override;
+  void remove(const std::string& path) override;
   [[nodiscard]] std::uint64_t changes() const override { return changes_; }
 
  private:

@@ -10,7 +10,8 @@ namespace gale::coordination {
 
 struct Record {
   std::string text;
-  std::uint64_t version = 0;  ///< From 1, raised by each write.
+  std::uint64_t version = 0;  ///< Above 0, and raised by each write.
+  bool is_foreign = false;    ///< It is ephemeral, and goes with another writer.
 };
 
 enum class Lifetime : std::uint8_t {
@@ -18,7 +19,8 @@ enum class Lifetime : std::uint8_t {
   ephemeral,  ///< Gone when its writer is.
 };
 
-/// Paths are names joined by slashes: "topologies/wordcount/directive".
+/// Paths are names joined by slashes: "topologies/wordcount/directive". Any call may throw Unreachable,
+/// and a write may then have been made or not.
 class Store {
  public:
   virtual ~Store() = default;
@@ -29,24 +31,24 @@ class Store {
   /// Writes only if the record has this version, 0 meaning that it must not exist.
   virtual bool compare_and_set(const std::string& path, std::uint64_t version, const std::string& text,
                                Lifetime lifetime) = 0;
-  /// Rises whenever any record changes.
+  /// It does nothing if there is no such record.
+  virtual void remove(const std::string& path) = 0;
+  /// Rises whenever something that has been read changes.
   [[nodiscard]] virtual std::uint64_t changes() const = 0;
 
-  /// For a record that has one writer.
+  /// For a record that has one writer. It writes nothing if the record is so already.
   void set(const std::string& path, const std::string& text, Lifetime lifetime) {
-    while (!compare_and_set(path, get(path).value_or(Record{}).version, text, lifetime)) {
+    while (true) {
+      const Record record = get(path).value_or(Record{});
+      if (record.version != 0 && record.text == text && !record.is_foreign) return;
+      if (compare_and_set(path, record.version, text, lifetime)) return;
     }
   }
 };
 
 // A topology's records. See control/ for what they hold.
-inline const std::string topologies_path = "topologies";
-inline std::string desire_path(const std::string& name) { return topologies_path + "/" + name + "/desire"; }
-inline std::string directive_path(const std::string& name) {
-  return topologies_path + "/" + name + "/directive";
-}
-inline std::string observation_path(const std::string& name) {
-  return topologies_path + "/" + name + "/observation";
-}
+inline std::string directive_path(const std::string& name) { return "topologies/" + name + "/directive"; }
+/// A copy of the directive that is not rewritten for a mere checkpoint, for the many that follow it.
+inline std::string news_path(const std::string& name) { return "topologies/" + name + "/news"; }
 
 }  // namespace gale::coordination

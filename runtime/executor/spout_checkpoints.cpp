@@ -69,7 +69,7 @@ void SpoutExecutor::published(HostedTask& task) {
 void SpoutExecutor::hurry_for(const Source& source) {
   constexpr std::size_t most_ranges = std::size_t{1} << 20U;
   const bool waits_for_acks =
-      plugin().settled != nullptr && (source.finished || deactivated_ || !has_room(source));
+      plugin().settled != nullptr && (source.finished || !active_ || !has_room(source));
   const bool is_full = source.ids.ranges() > most_ranges || source.ids.size() > wire::max_numbers / 2;
   if (source.ids.has_unsealed() && (waits_for_acks || is_full)) epochs().hurry();
   if (has_event_time_ && source.task->partitions.needs_new_epoch()) epochs().hurry();

@@ -23,14 +23,24 @@ SpoutExecutor::SpoutExecutor(const Services& services, std::uint32_t index)
     install_host_calls(task);
     task.woken = true;
   }
-  signal_all(GALE_SIGNAL_ACTIVATE);
+}
+
+// A task that has yet to hear of the last change hears of neither.
+void SpoutExecutor::set_active(bool active) {
+  if (std::exchange(active_, active) == active) return;
+  const gale_signal signal = active ? GALE_SIGNAL_ACTIVATE : GALE_SIGNAL_DEACTIVATE;
+  const gale_signal opposite = active ? GALE_SIGNAL_DEACTIVATE : GALE_SIGNAL_ACTIVATE;
+  for (HostedTask& task : tasks()) {
+    task.signals ^= 1U << ((task.signals & (1U << opposite)) != 0 ? opposite : signal);
+    task.woken = true;
+  }
 }
 
 void SpoutExecutor::redirect(bool new_incarnation) {
-  if (directive().stop && !std::exchange(deactivated_, true)) {
-    signal_all(GALE_SIGNAL_DEACTIVATE);
+  if (directive().stop && !std::exchange(stopping_, true)) {
     for (HostedTask& task : tasks()) task.woken = true;
   }
+  set_active(!stopping_ && !directive().paused);
   if (!new_incarnation) return;
   position_serial_.reset();
   for (Source& source : sources_) {
@@ -150,9 +160,11 @@ void SpoutExecutor::poll(Source& source) {
   source.pace.record(emitted, now() - start);
 
   source.polled = true;
-  source.found_nothing = status == GALE_WAITING || (status == GALE_OK && emitted == 0 && !task.woken);
-  source.finished = status == GALE_FINISHED;
-  if (!deactivated_) source.complete = source.finished;
+  source.found_nothing =
+      active_ && (status == GALE_WAITING || (status == GALE_OK && emitted == 0 && !task.woken));
+  // What is only paused says FINISHED too.
+  source.finished = status == GALE_FINISHED && (active_ || stopping_ || source.complete);
+  if (active_) source.complete = source.finished;
   if (!succeeded(task, status)) {
     task.woken = true;
     return;
@@ -182,7 +194,7 @@ Data SpoutExecutor::locate(Source& source, std::uint64_t id) {
 }
 
 bool SpoutExecutor::wind_down() {
-  if (!is_exact() && (deactivated_ || std::ranges::all_of(sources_, &Source::finished))) send_drain();
+  if (!is_exact() && (stopping_ || std::ranges::all_of(sources_, &Source::finished))) send_drain();
   const auto is_done = [&](const Source& source) {
     return source.finished && !source.task->woken && source.task->signals == 0 && source.trees.count() == 0 &&
            source.overflow.empty() && source.acked.empty() &&

@@ -67,6 +67,7 @@ class SpoutExecutor final : public Executor {
   void letters_stored() override;
   void published(HostedTask& task) override;
 
+  void set_active(bool active);
   bool serve(Source& source);
   bool tell_acks(Source& source);
   bool handle_failures(Source& source);
@@ -133,7 +134,8 @@ class SpoutExecutor final : public Executor {
   std::size_t turn_ = 0;
   std::uint32_t emits_left_ = 0;  ///< In the running poll.
   std::uint64_t last_serial_ = 0;
-  bool deactivated_ = false;
+  bool active_ = false;
+  bool stopping_ = false;
 
   /// While positions wait to be sealed: the last emit before them.
   std::optional<std::uint64_t> position_serial_;

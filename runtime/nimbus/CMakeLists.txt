@@ -1,1 +1,2 @@
-gale_layer(gale_coordination gale_control)
+gale_layer(gale_cluster gale_api gale_letters gale_kit_json)
+gale_compile_quickly()

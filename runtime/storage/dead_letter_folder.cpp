@@ -39,6 +39,27 @@ Data record_of(const DeadLetter& letter, const std::string& run, const std::stri
   return Data::map(std::move(record));
 }
 
+void read_each(const Blobs& files, const std::string& ending,
+               const std::function<void(const std::string&, Values)>& visit) {
+  wire::Decoder decoder;
+  std::string faults;
+  for (const std::string& name : files.list()) {
+    if (!name.ends_with(ending)) continue;
+    std::string content;
+    try {
+      content = read_blob(files, name, format);
+    } catch (const Unreachable&) {
+      throw;
+    } catch (const std::exception& error) {
+      // Another process may have tidied it away.
+      if (!is_missing(error)) faults += fmt::format("{}{}", faults.empty() ? "" : "\n", error.what());
+      continue;
+    }
+    visit(name, decoder.decode(content, max_stored_nesting));
+  }
+  if (!faults.empty()) throw Error("{}", faults);
+}
+
 }  // namespace
 
 void DeadLetterFolder::store(std::span<const DeadLetter> letters) {
@@ -57,20 +78,20 @@ void DeadLetterFolder::store(std::span<const DeadLetter> letters) {
     if (!stored_.contains(key) && keys.insert(key).second) records.push_back(std::move(record));
   }
   if (records.empty()) return;
-  write_blob(folder_ / fmt::format("{}.{}.letters", fresh_name(), run_), format,
+  write_blob(*files_, fmt::format("{}.{}.letters", fresh_name(), run_), format,
              pack_list(Data::list(std::move(records)).items()));
   stored_.merge(keys);
 }
 
 void DeadLetterFolder::remove(const Names& keys) {
-  write_blob(folder_ / (fresh_name() + ".removed"), format, pack_list(Data::list_of(keys).items()));
+  write_blob(*files_, fresh_name() + ".removed", format, pack_list(Data::list_of(keys).items()));
 }
 
 std::vector<Data> DeadLetterFolder::requested(const std::string& request) const {
   std::vector<Data> records;
   if (request.empty()) return records;
   const Keys removed = removed_keys();
-  DeadLetterFolder(folder_ / "replay").read_each(request, [&](const os::Path& /*file*/, Values all) {
+  read_each(*requests_, request, [&](const std::string& /*file*/, Values all) {
     for (const Value& record : all) {
       if (!removed.contains(key_of(record))) records.emplace_back(record);
     }
@@ -80,8 +101,8 @@ std::vector<Data> DeadLetterFolder::requested(const std::string& request) const 
 
 void DeadLetterFolder::for_each(const std::function<void(Value)>& visit) const {
   const Keys removed = removed_keys();
-  read_each(run_.empty() ? ".letters" : fmt::format(".{}.letters", run_),
-            [&](const os::Path& /*file*/, Values records) {
+  read_each(*files_, run_.empty() ? ".letters" : fmt::format(".{}.letters", run_),
+            [&](const std::string& /*file*/, Values records) {
               for (const Value& record : records) {
                 if (!removed.contains(key_of(record))) visit(record);
               }
@@ -89,67 +110,47 @@ void DeadLetterFolder::for_each(const std::function<void(Value)>& visit) const {
 }
 
 std::string DeadLetterFolder::request_replay(const std::vector<Data>& records) {
-  std::filesystem::remove_all(folder_ / "replay");
+  for (const std::string& earlier : requests_->list()) requests_->remove(earlier);
   if (records.empty()) return "";
   std::string name = fresh_name() + ".request";
-  write_blob(folder_ / "replay" / name, format, pack_list(Data::list(records).items()));
+  write_blob(*requests_, name, format, pack_list(Data::list(records).items()));
   return name;
 }
 
 std::string DeadLetterFolder::latest_request() const {
-  const Names names = os::names_in(folder_ / "replay");
+  const Names names = requests_->list();
   return !names.empty() && names.back().ends_with(".request") ? names.back() : "";
 }
 
 void DeadLetterFolder::tidy() {
   const Keys removed = removed_keys();
   if (removed.empty()) return;
-  read_each(".letters", [&](const os::Path& file, Values records) {
+  read_each(*files_, ".letters", [&](const std::string& file, Values records) {
     std::vector<Value> kept(records.begin(), records.end());
     if (std::erase_if(kept, [&](Value record) { return removed.contains(key_of(record)); }) == 0) return;
     if (kept.empty())
-      std::filesystem::remove(file);
+      files_->remove(file);
     else
-      write_blob(file, format, pack_list(kept));
+      write_blob(*files_, file, format, pack_list(kept));
   });
 }
 
 void DeadLetterFolder::tidy_for_new_run() {
   request_replay({});
   // A removal that is made from now on may not be seen by `tidy`, and so must stay.
-  const Names names = os::names_in(folder_);
+  const Names names = files_->list();
   tidy();
   for (const std::string& name : names) {
-    if (name.ends_with(".removed")) std::filesystem::remove(folder_ / name);
+    if (name.ends_with(".removed")) files_->remove(name);
   }
 }
 
 DeadLetterFolder::Keys DeadLetterFolder::removed_keys() const {
   Keys removed;
-  read_each(".removed", [&](const os::Path& /*file*/, Values keys) {
+  read_each(*files_, ".removed", [&](const std::string& /*file*/, Values keys) {
     for (const Value& key : keys) removed.emplace(key.text());
   });
   return removed;
-}
-
-void DeadLetterFolder::read_each(const std::string& ending,
-                                 const std::function<void(const os::Path&, Values)>& visit) const {
-  wire::Decoder decoder;
-  std::string faults;
-  for (const std::string& name : os::names_in(folder_)) {
-    if (!name.ends_with(ending)) continue;
-    std::string content;
-    try {
-      content = read_blob(folder_ / name, format);
-    } catch (const std::exception& error) {
-      // Another process may have tidied it away.
-      if (std::filesystem::exists(folder_ / name))
-        faults += fmt::format("{}{}", faults.empty() ? "" : "\n", error.what());
-      continue;
-    }
-    visit(folder_ / name, decoder.decode(content, max_stored_nesting));
-  }
-  if (!faults.empty()) throw Error("{}", faults);
 }
 
 }  // namespace gale::storage

@@ -1,4 +1,4 @@
-// A topology's dead letters on disk. Any number of processes may use the folder at once.
+// A topology's dead letters in storage. Any number of processes may use the folder at once.
 //
 //   TIME.RANDOM.RUN.letters   records
 //   TIME.RANDOM.removed       the keys of records that were replayed or purged
@@ -8,19 +8,27 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <unordered_set>
 
-#include "os/files.hpp"
+#include "storage/blobs.hpp"
 #include "storage/dead_letters.hpp"
 
 namespace gale::storage {
 
 class DeadLetterFolder final : public DeadLetterStore {
  public:
+  static constexpr const char* requests_folder = "replay";
+
   /// `run` is the id that new letters are stored under.
-  explicit DeadLetterFolder(os::Path folder, std::string run = "")
-      : folder_(std::move(folder)), run_(std::move(run)) {}
+  DeadLetterFolder(std::shared_ptr<Blobs> files, std::shared_ptr<Blobs> requests, std::string run)
+      : files_(std::move(files)), requests_(std::move(requests)), run_(std::move(run)) {}
+  explicit DeadLetterFolder(const os::Path& folder, std::string run = "")
+      : DeadLetterFolder(std::make_shared<BlobFolder>(folder),
+                         std::make_shared<BlobFolder>(folder / requests_folder), std::move(run)) {}
+
+  [[nodiscard]] DeadLetterFolder of_run(std::string run) const { return {files_, requests_, std::move(run)}; }
 
   /// It skips the letters that the run had stored before this process first did.
   void store(std::span<const DeadLetter> letters) override;
@@ -45,9 +53,9 @@ class DeadLetterFolder final : public DeadLetterStore {
   using Keys = std::unordered_set<std::string>;
 
   [[nodiscard]] Keys removed_keys() const;
-  void read_each(const std::string& ending, const std::function<void(const os::Path&, Values)>& visit) const;
 
-  os::Path folder_;
+  std::shared_ptr<Blobs> files_;
+  std::shared_ptr<Blobs> requests_;
   std::string run_;
   std::mutex mutex_;
   bool opened_ = false;

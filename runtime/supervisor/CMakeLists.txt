@@ -1,1 +1,2 @@
-gale_layer(gale_coordination gale_transport)
+gale_layer(gale_cluster gale_crew)
+gale_compile_quickly()

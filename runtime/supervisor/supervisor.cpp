@@ -1,224 +1,186 @@
 #include "supervisor/supervisor.hpp"
 
-#include <algorithm>
-#include <csignal>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 
-#include "base/log.hpp"
-#include "control/messages.hpp"
-#include "os/memory.hpp"
-#include "os/stop_signals.hpp"
-#include "os/wait.hpp"
-#include "wire/frame.hpp"
+#include "cluster/keys.hpp"
+#include "cluster/log_file.hpp"
+#include "storage/places.hpp"
 
 namespace gale::supervisor {
 namespace {
 
-using control::Phase;
+namespace fs = std::filesystem;
+using cluster::Deployment;
 
-constexpr std::uint32_t most_silent_seconds = 10;
-constexpr std::uint32_t most_starting_seconds = 120;
-/// How long a failed topology's processes get to close. After a clean end the watchdog bounds each call.
-constexpr Duration closing_after_failure = 3s;
+void remove_all_but(const fs::path& kept) {
+  for (const std::string& name : os::names_in(kept.parent_path())) {
+    if (name != kept.filename()) fs::remove_all(kept.parent_path() / name);
+  }
+}
 
-control::CrashNote read_crash_note(const os::Path& file) {
-  const std::string bytes = std::filesystem::exists(file) ? os::read_file(file) : "";
-  return bytes.size() == sizeof(control::CrashNote) ? wire::Reader(bytes).get<control::CrashNote>()
-                                                    : control::CrashNote{};
+fs::path work_folder_in(const fs::path& data) {
+  fs::path work = data / "work" /
+                  std::string(absl::StripAsciiWhitespace(os::read_file("/proc/sys/kernel/random/boot_id")));
+  remove_all_but(work);
+  return work;
+}
+
+control::Place patient(control::Place place) {
+  place.waits = true;
+  return place;
 }
 
 }  // namespace
 
-Supervisor::Supervisor(const topology::Layout& layout, storage::TopologyDirectory directory,
-                       coordination::Store& store, const Clock& clock)
-    : layout_(layout),
-      directory_(std::move(directory)),
-      store_(store),
+Supervisor::Supervisor(cluster::Config config, const Clock& clock)
+    : config_(std::move(config)),
       clock_(clock),
-      reports_(network_, transport::Socket::Type::pull),
-      directives_(network_, transport::Socket::Type::publish),
-      endpoints_{reports_.bind(transport::fresh_ipc_address()),
-                 directives_.bind(transport::fresh_ipc_address())},
-      children_(layout.nodes()),
-      observation_{.nodes = std::vector<control::NodeState>(layout.nodes())},
-      tally_(layout),
-      state_limit_(layout.plan().state_limit_mb > 0 ? std::uint64_t{layout.plan().state_limit_mb} << 20U
-                                                    : os::usable_memory() / 2) {
-  if (std::ranges::none_of(layout.plan().components, &topology::ComponentPlan::keeps_state))
-    next_memory_look_ = never;
-  std::filesystem::remove_all(directory_.work());
-  os::make_private_directory(directory_.work() / "scratch");
-}
-
-Supervisor::~Supervisor() {
-  children_.clear();
-  std::error_code ignored;
-  std::filesystem::remove_all(directory_.work(), ignored);
+      residence_(config_),
+      work_(work_folder_in(config_.data_dir)),
+      shelves_(config_),
+      store_(config_),
+      postings_(store_, residence_.member(), config_.nimbus_public_key),
+      packages_(shelves_, work_ / "packages"),
+      shipper_(config_, residence_.member(), fs::path(config_.data_dir) / "logs") {
+  const fs::path worker = os::program_directory() / "gale-worker";
+  if (::access(worker.c_str(), X_OK) != 0)
+    throw UsageError("this user may not run {}; install Gale where it may, or set 'user'", worker.string());
 }
 
 Time Supervisor::step() {
-  take_reports();
-  follow_directive();
-  count_silence();
-  watch_memory();
-  for (std::uint32_t node = 0; node < children_.size(); ++node) {
-    const Child& child = children_[node];
-    if (child.process) reap(node);
-    if (!child.process && directive_.phase != Phase::exit && directive_.deaths_seen >= child.awaited_death)
-      launch(node);
-  }
-  if (std::string text = control::encode(observation_); text != written_observation_) {
-    store_.set(coordination::observation_path(layout_.plan().name), text, coordination::Lifetime::ephemeral);
-    written_observation_ = std::move(text);
-  }
-  return std::min({next_second_, kill_at_, next_memory_look_});
+  const bool is_connected = outage_.survive([this] { consult(); });
+  const std::uint64_t changes = store_.changes();
+  Time next = is_connected ? never : clock_.now() + 200ms;
+  std::set<std::string> packages;
+  for (const auto& [key, lease] : leases_) packages.insert(lease.deployment.version.package);
+  if (!has_leftovers_) packages_.keep_only(packages);
+  for (auto& [key, lease] : leases_) next = std::min(next, serve(key, lease));
+  return store_.changes() == changes ? next : clock_.now();
 }
 
-void Supervisor::take_reports() {
-  while (const auto text = reports_.receive()) {
-    const auto report = control::decode<control::Report>(text->bytes);
-    Child& child = children_.at(report.node);
-    if (report.launch != child.launch) continue;
-    child.silent_seconds = 0;
-    observation_.nodes[report.node] = report.state;
-    tally_.record(report);
+void Supervisor::consult() {
+  store_.renew();
+  if (!has_joined_) join();
+  const std::uint64_t leader = store_.get(cluster::leader_path).value_or(coordination::Record{}).version;
+  if (std::exchange(leader_, leader) != leader) shipper_.start_over();
+  read_leases();
+  if (!std::exchange(has_leftovers_, false)) return;
+  for (const std::string& key : os::names_in(work_ / "crews")) {
+    if (!leases_.contains(key)) crew::clear_away(work_ / "crews" / key);
   }
 }
 
-void Supervisor::follow_directive() {
-  bool due = false;
-  const auto record = store_.get(coordination::directive_path(layout_.plan().name));
-  if (record && record->version != directive_record_.version) {
-    directive_record_ = *record;
-    directive_ = control::decode<control::Directive>(record->text);
-    due = true;
+void Supervisor::join() {
+  const auto mark = store_.get(cluster::storage_mark_path);
+  if (!mark) throw Unreachable("no Nimbus has started yet under {} in ZooKeeper", config_.zookeeper_root);
+  const bool is_served = shelves_.root().kind == control::Place::Kind::nimbus;
+  if (!is_served &&
+      !cluster::has_mark(shelves_.root(),
+                         cluster::identity_mark(control::decode<cluster::StorageMark>(mark->text).id))) {
+    throw UsageError(
+        "'storage' is {}, and what this host finds there is not what Nimbus does; checkpoints on one host's "
+        "own "
+        "disk would be lost with it, so mount the shared folder there, or set 'storage' as Nimbus has it",
+        config_.storage);
   }
-  // Sending can hide a new subscriber from the descriptor, so this ends with a look for one.
-  do {
-    if (std::exchange(due, false)) directives_.send_text(directive_record_.text);
-    while (const auto subscription = directives_.receive()) due |= subscription->bytes.starts_with('\1');
-  } while (due);
+  has_joined_ = true;
+  log::info("offering the slots {} of {}", absl::StrJoin(config_.slots, ", "), residence_.member().host);
+}
 
-  std::erase_if(observation_.deaths,
-                [&](const control::Death& death) { return death.number <= directive_.deaths_seen; });
-  if (directive_.phase == Phase::exit) {
-    const Duration allowed =
-        directive_.failure.empty() ? layout_.plan().timeout + 30s : closing_after_failure;
-    kill_at_ = std::min(kill_at_, clock_.now() + allowed);
+void Supervisor::read_leases() {
+  const std::map<std::string, Posting> wanted = postings_.read();
+  std::erase_if(leases_, [&](const auto& entry) {
+    const auto& [key, lease] = entry;
+    if (wanted.contains(key)) return false;
+    log::info("{}: worker {} leaves port {}", lease.deployment.name, lease.worker,
+              lease.deployment.slots[lease.worker].port);
+    if (!lease.tenant) crew::clear_away(work_ / "crews" / key);
+    return true;
+  });
+  for (const auto& [key, place] : wanted) {
+    const auto& [deployment, worker] = place;
+    const auto [entry, is_new] = leases_.try_emplace(key);
+    if (is_new)
+      log::info("{}: worker {} takes port {}", deployment->name, worker, deployment->slots[worker].port);
+    if (is_new || entry->second.deployment.serial != deployment->serial)
+      entry->second.deployment = *deployment;
+    entry->second.worker = worker;
   }
-  if (std::exchange(observation_.restarts, directive_.restarts) != directive_.restarts ||
-      clock_.now() >= kill_at_) {
-    for (const Child& child : children_) {
-      if (!child.process) continue;
-      child.process->signal(SIGKILL);
-      if (directive_.phase == Phase::exit) closing_failure_ = "its tasks took too long to close";
+}
+
+Time Supervisor::serve(const std::string& key, Lease& lease) {
+  const Deployment& deployment = lease.deployment;
+  try {
+    if (!lease.failure.empty()) {
+      director::Director director(store_, deployment.name);
+      director.catch_up(deployment.start);
+      director.end(deployment.start.generation, lease.failure);
+      director.announce();
+      return never;
     }
-    for (std::uint32_t node = 0; node < children_.size(); ++node) forget(node);
+    if (!lease.tenant) {
+      const std::optional<topology::Plan> plan = packages_.plan_of(deployment.version.package);
+      if (!plan) return never;
+      lease.tenant = std::make_unique<Tenant>(
+          store_, deployment, lease.worker,
+          shaped(*plan, deployment.version, static_cast<std::uint32_t>(deployment.slots.size())),
+          prepare_site(key, lease, *plan), clock_);
+    }
+    return lease.tenant->step(deployment);
+  } catch (const std::exception& error) {
+    if (!lease.failure.empty()) return clock_.now() + 1s;
+    log::error("{}: {}", deployment.name, error.what());
+    lease.failure = fmt::format("on {}: {}", residence_.member().host, error.what());
+    lease.tenant.reset();
+    return clock_.now();
   }
 }
 
-// Silence is counted in steps rather than read from the clock, so that a machine that was suspended
-// does not have all its processes killed.
-void Supervisor::count_silence() {
-  if (clock_.now() < next_second_) return;
-  next_second_ = clock_.now() + 1s;
-  for (std::uint32_t node = 0; node < children_.size(); ++node) {
-    Child& child = children_[node];
-    const bool starting = observation_.nodes[node].endpoints.inbox.empty();
-    const std::uint32_t limit = starting ? most_starting_seconds : most_silent_seconds;
-    if (!child.process || ++child.silent_seconds <= limit) continue;
-    log::warning("{} was silent for {}s", layout_.node_name(node), limit);
-    child.process->signal(SIGKILL);
-  }
-}
+crew::Site Supervisor::prepare_site(const std::string& key, const Lease& lease,
+                                    const topology::Plan& plan) const {
+  const Deployment& deployment = lease.deployment;
+  const fs::path data = config_.data_dir;
+  const fs::path home = data / "topologies" / deployment.name;
+  const fs::path run_folder = data / "runs" / deployment.name / control::plain_name(deployment.start.run);
+  const fs::path work = work_ / "crews" / key;
+  os::make_private_directory(home);
+  os::make_private_directory(run_folder);
+  if (!deployment.is_on_trial()) remove_all_but(run_folder);
+  // In one step, since another of its workers may be running here.
+  fs::remove(work_ / "link");
+  fs::create_directory_symlink(fs::path(plan.directory) / "resources", work_ / "link");
+  fs::rename(work_ / "link", home / "resources");
 
-// It is the workers' whole memory that counts, since that is what the kernel would kill them for.
-void Supervisor::watch_memory() {
-  if (clock_.now() < next_memory_look_) return;
-  std::uint64_t used = 0;
-  for (const Child& child : std::span(children_).first(layout_.plan().workers)) {
-    if (child.process) used += os::private_memory(child.process->pid());
-  }
-  // The next look comes before the room that is left could fill, at 2 GB a second.
-  next_memory_look_ =
-      clock_.now() +
-      std::clamp<Duration>(Duration((state_limit_ - std::min(used, state_limit_)) / 2), 10ms, 1s);
-  if (used <= state_limit_) return;
-  constexpr std::uint64_t least_room = 64 << 20U;
-  const std::uint64_t room_to_drain =
-      std::min(std::max(state_limit_ / 2, least_room), os::usable_memory() / 4);
-  observation_.cannot_drain |= used > state_limit_ + room_to_drain;
-  if (!observation_.out_of_room.empty()) return;
-  observation_.out_of_room = fmt::format(
-      "state has outgrown its memory: the workers use {} MiB, and the limit is {} MiB{}; raise "
-      "'topology.state.max.mb', or keep fewer keys",
-      (used >> 20U) + 1, state_limit_ >> 20U,
-      layout_.plan().state_limit_mb > 0 ? "" : ", half of what there is");
-}
-
-void Supervisor::reap(std::uint32_t node) {
-  Child& child = children_[node];
-  const std::optional<os::Exit> exit = child.process->try_wait();
-  if (!exit) return;
-  const bool out_of_memory = exit->signal == SIGKILL && os::kills_for_memory() > child.memory_kills;
-  const control::Death death{deaths_ + 1,
-                             node,
-                             out_of_memory ? "was killed when memory ran out" : exit->describe(),
-                             exit->signal == SIGKILL && !out_of_memory,
-                             clock_.now() - child.started_at,
-                             read_crash_note(file_of(node, "crash"))};
-  if (directive_.phase != Phase::exit) {
-    child.awaited_death = ++deaths_;
-    observation_.deaths.push_back(death);
-  } else if (layout_.is_worker(node) && (exit->signal != 0 || exit->status != 0) && !death.from_outside) {
-    closing_failure_ = fmt::format("{} {} while closing {}", layout_.node_name(node), death.how,
-                                   death.note.task != 0 ? layout_.task_name(death.note.task) : "its tasks");
-  }
-  forget(node);
-}
-
-void Supervisor::forget(std::uint32_t node) {
-  children_[node].process.reset();
-  children_[node].launch = 0;
-  if (directive_.phase != Phase::exit) observation_.nodes[node] = {};
-  tally_.retire(node);
-}
-
-void Supervisor::launch(std::uint32_t node) {
-  const control::Assignment assignment{.plan = layout_.plan(),
-                                       .node = node,
-                                       .launch = ++launches_,
-                                       .run_id = directive_.run,
-                                       .supervisor = endpoints_,
-                                       .dead_letters = directory_.dead_letters(),
-                                       .checkpoints = directory_.checkpoints() / directive_.run,
-                                       .run_folder = directory_.run_folder(),
-                                       .scratch = directory_.work() / "scratch",
-                                       .crash_note = file_of(node, "crash")};
-  std::filesystem::remove(assignment.crash_note);
-  os::write_file(file_of(node, "json"), control::encode(assignment));
-  const os::Path program = os::program_directory() / (layout_.is_worker(node) ? "gale-worker" : "gale-acker");
-  const os::StopSignalsHeld held;
-  children_[node] = {std::make_unique<os::Process>(std::vector<std::string>{program, file_of(node, "json")}),
-                     assignment.launch, clock_.now(), os::kills_for_memory()};
-}
-
-os::Path Supervisor::file_of(std::uint32_t node, const char* extension) const {
-  std::string name = layout_.node_name(node);
-  std::ranges::replace(name, ' ', '-');
-  return directory_.work() / fmt::format("{}.{}", name, extension);
+  const std::string link_key =
+      cluster::link_key_of(config_.supervisor_key, deployment.id, deployment.start.generation);
+  return {.common = {.run_id = deployment.start.run,
+                     .links = {residence_.member().id, residence_.address(),
+                               deployment.slots[lease.worker].port, transport::curve_key_of(link_key)},
+                     .on_cluster = true,
+                     .workers_here = static_cast<std::uint32_t>(std::ranges::count(
+                         deployment.slots, residence_.member().id, &cluster::Slot::supervisor)),
+                     .dead_letters = patient(shelves_.dead_letters(deployment.name)),
+                     .checkpoints = patient(shelves_.checkpoints(plan, deployment.start.run)),
+                     .run_folder = run_folder,
+                     .scratch = work / "scratch"},
+          .work = work,
+          .home = home,
+          .log = data / "logs" / deployment.name};
 }
 
 std::vector<pollfd> Supervisor::descriptors() const {
-  std::vector<pollfd> all{os::readable(reports_.descriptor()), os::readable(directives_.descriptor())};
-  for (const Child& child : children_) {
-    if (child.process) all.push_back(os::readable(child.process->exit_descriptor()));
+  std::vector<pollfd> all{os::readable(store_.descriptor()), os::readable(packages_.descriptor())};
+  for (const auto& [key, lease] : leases_) {
+    if (lease.tenant) std::ranges::copy(lease.tenant->descriptors(), std::back_inserter(all));
   }
   return all;
 }
 
-bool Supervisor::is_done() const {
-  return directive_.phase == Phase::exit &&
-         std::ranges::none_of(children_, [](const Child& child) { return child.process != nullptr; });
+void Supervisor::retire() {
+  leases_.clear();
+  for (const std::string& key : os::names_in(work_ / "crews")) crew::clear_away(work_ / "crews" / key);
+  outage_.survive([this] { postings_.withdraw(); });
 }
 
 }  // namespace gale::supervisor

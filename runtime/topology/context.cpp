@@ -81,7 +81,7 @@ Data task_context(Value context, std::uint32_t task, const RunFacts& run) {
 }
 
 RunFacts run_facts(const Plan& plan, const std::string& run, const std::string& run_folder,
-                   const std::string& scratch) {
+                   const std::string& scratch, bool on_cluster) {
   Data::Pairs ranges;
   for (const ComponentPlan& component : plan.components) {
     ranges.emplace_back(component.id,
@@ -91,7 +91,8 @@ RunFacts run_facts(const Plan& plan, const std::string& run, const std::string& 
           {"resumable", is_resumable(plan)},
           {"run", run},
           {"run_folder", run_folder},
-          {"scratch", scratch}};
+          {"scratch", scratch},
+          {"cluster", on_cluster}};
 }
 
 }  // namespace gale::topology

@@ -18,7 +18,7 @@ Data grouping_context(const Plan& plan, const Edge& edge);
 /// What only `create` knows, and is the same for all tasks. Their contexts share it.
 using RunFacts = Data::Pairs;
 RunFacts run_facts(const Plan& plan, const std::string& run, const std::string& run_folder,
-                   const std::string& scratch);
+                   const std::string& scratch, bool on_cluster = false);
 
 Data task_context(Value context, std::uint32_t task, const RunFacts& run);
 

@@ -15,6 +15,10 @@ namespace {
 
 using control::Phase;
 
+/// By then its work has gone to another host.
+constexpr std::uint32_t most_beats_alone = 20;
+constexpr std::uint32_t most_beats_connecting = 15;
+
 void prepare_process() {
   os::shrug_off_stop_signals();
   os::allow_many_descriptors();
@@ -27,26 +31,42 @@ void prepare_process() {
   ::mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
 }
 
-/// TCP is for measuring what a link between machines costs. Unlike `ipc`, it is open to other users.
-std::string link_address() {
-  const char* const links = ::secure_getenv("GALE_LINKS");
-  return links != nullptr && std::string_view(links) == "tcp" ? "tcp://127.0.0.1:*" : fresh_ipc_address();
-}
-
 }  // namespace
 
-Node::Node(const control::Assignment& assignment)
+Node::Node(const control::Assignment& assignment, os::Path assignment_file)
     : layout_(assignment.plan),
+      network_(assignment.links.key),
       carrier_(
-          network_, links_of(layout_, assignment.node), assignment.node, {link_address(), link_address()},
+          network_, layout_, assignment.node, assignment.links,
           [this](std::uint32_t executor, wire::Frame frame) { role_->deliver(executor, std::move(frame)); }),
       switchboard_(layout_, assignment.node, carrier_),
       directives_(network_, Socket::Type::subscribe),
       reports_(network_, Socket::Type::push),
-      last_report_{assignment.node, assignment.launch} {
+      last_report_{assignment.node, assignment.launch},
+      assignment_file_(std::move(assignment_file)),
+      outlives_supervisor_(assignment.on_cluster) {
+  call_supervisor(assignment.supervisor);
+}
+
+void Node::call_supervisor(const control::Endpoints& supervisor) {
+  supervisor_ = supervisor;
   directives_.subscribe("");
-  directives_.connect(assignment.supervisor.publisher);
-  reports_.connect(assignment.supervisor.inbox);
+  directives_.connect(supervisor.publisher);
+  reports_.connect(supervisor.inbox);
+}
+
+void Node::look_for_supervisor() {
+  if (beats_alone_ > most_beats_alone) {
+    log::error("{} ends, having had no supervisor for {}s", layout_.node_name(last_report_.node),
+               most_beats_alone);
+    std::_Exit(1);  // Its threads may be waiting for storage.
+  }
+  const auto supervisor = control::decode<control::Assignment>(os::read_file(assignment_file_)).supervisor;
+  if (supervisor == supervisor_) return;
+  directives_.reopen();
+  reports_.reopen();
+  call_supervisor(supervisor);
+  follow_directives();
 }
 
 void Node::serve(Role& role) {
@@ -76,6 +96,14 @@ Time Node::check_links(control::NodeState& state, Time now) {
 
   const bool beat = now >= next_beat_;
   if (beat) next_beat_ = now + 1s;
+  if (beat && outlives_supervisor_ && ++beats_alone_ > 1) look_for_supervisor();
+  if (beat) beats_connecting_ = connecting ? beats_connecting_ + 1 : 0;
+  if (connecting && beats_connecting_ > most_beats_connecting) {
+    beats_connecting_ = 0;
+    state.broken = directive_->incarnation;
+    state.broken_link = fmt::format("the subscribers of {} did not reach it in {}s",
+                                    layout_.node_name(last_report_.node), most_beats_connecting);
+  }
   if (beat && directive_->phase == Phase::run) switchboard_.beat();
   if (!switchboard_.fault().empty()) {
     state.broken = directive_->incarnation;
@@ -88,6 +116,8 @@ Time Node::check_links(control::NodeState& state, Time now) {
 
 void Node::follow_directives() {
   while (const auto text = directives_.receive()) {
+    beats_alone_ = 0;
+    if (text->bytes.empty()) continue;
     auto directive =
         std::make_shared<const control::Directive>(control::decode<control::Directive>(text->bytes));
     const bool includes_this_process = last_report_.node < directive->nodes.size() &&
@@ -117,7 +147,7 @@ int run_node(int argc, char** argv, const std::function<void(const control::Assi
   try {
     prepare_process();
     const auto assignment = control::decode<control::Assignment>(os::read_file(arguments[1]));
-    Node node(assignment);
+    Node node(assignment, arguments[1]);
     serve(assignment, node);
     return 0;
   } catch (const std::exception& error) {

@@ -7,6 +7,7 @@
 #include "base/clock.hpp"
 #include "control/directive.hpp"
 #include "control/report.hpp"
+#include "os/files.hpp"
 #include "os/wait.hpp"
 #include "topology/layout.hpp"
 #include "transport/socket.hpp"
@@ -34,7 +35,7 @@ class Role {
 
 class Node {
  public:
-  explicit Node(const control::Assignment& assignment);
+  Node(const control::Assignment& assignment, os::Path assignment_file);
 
   [[nodiscard]] const topology::Layout& layout() const { return layout_; }
   [[nodiscard]] Network& network() { return network_; }
@@ -46,7 +47,9 @@ class Node {
   void serve(Role& role);
 
  private:
+  void call_supervisor(const control::Endpoints& supervisor);
   void follow_directives();
+  void look_for_supervisor();
   /// Updates `state`, and reports it when due. Returns when to call again.
   Time check_links(control::NodeState& state, Time now);
   void report(const control::NodeState& state);
@@ -62,6 +65,12 @@ class Node {
   std::shared_ptr<const control::Directive> directive_ = std::make_shared<control::Directive>();
   control::Report last_report_;
   Time next_beat_;
+  std::uint32_t beats_connecting_ = 0;
+
+  os::Path assignment_file_;
+  control::Endpoints supervisor_;
+  bool outlives_supervisor_;
+  std::uint32_t beats_alone_ = 0;
 };
 
 /// The whole of `main` for a process whose one argument is its assignment's file.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "wire/buffer.hpp"
 
@@ -21,15 +22,25 @@ namespace gale::transport {
 /// One per process. It must outlive its sockets.
 class Network {
  public:
-  Network();
+  /// With a CURVE secret key, all `tcp` connections are encrypted, and only peers with that key get in.
+  explicit Network(std::string secret_key = "");
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   ~Network();
 
  private:
   friend class Socket;
+
+  void start_doorkeeper();
+
   std::unique_ptr<zmq::context_t> context_;
+  std::string secret_key_;
+  std::string public_key_;
+  std::jthread doorkeeper_;
 };
+
+/// A secret key in Z85, from 32 bytes that nobody can guess.
+std::string curve_key_of(std::string_view bytes);
 
 /// A new `ipc` address in Linux's abstract namespace, where a socket leaves no file behind.
 std::string fresh_ipc_address();
@@ -61,6 +72,8 @@ class Socket {
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:
+  void choose_security(const std::string& address, bool as_server);
+
   Network& network_;
   Type type_;
   std::mutex mutex_;

@@ -2,7 +2,7 @@
 //
 // A link is the PUSH/PULL pair between two processes, or one topic of a publisher. Its frames are
 // numbered, and a heartbeat follows them each second, so a frame that is dropped, repeated or cut
-// off shows within a second, and a dead link within a few. Nothing is resent: Nimbus raises the
+// off shows within a second, and a dead link within a few. Nothing is resent: the director raises the
 // incarnation instead.
 #pragma once
 

@@ -12,18 +12,27 @@ std::string greeting(std::uint32_t incarnation, std::uint32_t node) {
   return fmt::format("node {} is in incarnation {}", node, incarnation);
 }
 
+std::string tcp_address(const control::Links& reach, std::uint32_t steps) {
+  if (reach.port == 0) return fmt::format("tcp://{}:*", reach.address);
+  return fmt::format("tcp://{}:{}", reach.address, reach.port + (steps * control::Links::port_step));
+}
+
 }  // namespace
 
-ZmqCarrier::ZmqCarrier(Network& network, std::vector<Link> links, std::uint32_t node,
-                       const control::Endpoints& addresses, Deliver deliver)
-    : links_(std::move(links)),
+ZmqCarrier::ZmqCarrier(Network& network, const topology::Layout& layout, std::uint32_t node,
+                       const control::Links& reach, Deliver deliver)
+    : links_(links_of(layout, node)),
       node_(node),
       deliver_(std::move(deliver)),
       inbox_(network, Socket::Type::pull),
       publisher_(network, Socket::Type::publish),
       subscriber_(network, Socket::Type::subscribe),
-      endpoints_{inbox_.bind(addresses.inbox), publisher_.bind(addresses.publisher)} {
+      endpoints_{inbox_.bind(fresh_ipc_address()), publisher_.bind(fresh_ipc_address()), reach.host} {
   publisher_.bind(own_publisher);
+  if (!reach.address.empty()) {
+    endpoints_.tcp_inbox = inbox_.bind(tcp_address(reach, layout.is_worker(node) ? 0 : 1));
+    if (layout.is_worker(node)) endpoints_.tcp_publisher = publisher_.bind(tcp_address(reach, 2));
+  }
   for (const Link& link : links_) {
     if (link.from == node && link.topic == 0) pushers_.try_emplace(link.to, network, Socket::Type::push);
   }
@@ -32,7 +41,8 @@ ZmqCarrier::ZmqCarrier(Network& network, std::vector<Link> links, std::uint32_t 
 void ZmqCarrier::connect(std::uint32_t incarnation, const std::vector<control::Endpoints>& nodes) {
   for (auto& [node, pusher] : pushers_) {
     pusher.reopen();
-    pusher.connect(nodes.at(node).inbox);
+    const control::Endpoints& peer = nodes.at(node);
+    pusher.connect(is_near(peer) ? peer.inbox : peer.tcp_inbox);
   }
 
   std::set<std::uint32_t> publishers;
@@ -47,7 +57,8 @@ void ZmqCarrier::connect(std::uint32_t incarnation, const std::vector<control::E
   }
   subscriber_.reopen();
   for (const std::uint32_t node : publishers) {
-    subscriber_.connect(node == node_ ? own_publisher : nodes.at(node).publisher);
+    const control::Endpoints& peer = nodes.at(node);
+    subscriber_.connect(node == node_ ? own_publisher : is_near(peer) ? peer.publisher : peer.tcp_publisher);
   }
   for (const std::uint32_t topic : topics) {
     subscriber_.subscribe({reinterpret_cast<const char*>(&topic), sizeof topic});

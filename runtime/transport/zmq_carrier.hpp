@@ -20,9 +20,8 @@ class ZmqCarrier final : public Carrier {
  public:
   using Deliver = std::function<void(std::uint32_t executor, wire::Frame frame)>;
 
-  /// Binds to `addresses`, which may be `ipc` or `tcp` with a wildcard port.
-  ZmqCarrier(Network& network, std::vector<Link> links, std::uint32_t node,
-             const control::Endpoints& addresses, Deliver deliver);
+  ZmqCarrier(Network& network, const topology::Layout& layout, std::uint32_t node,
+             const control::Links& reach, Deliver deliver);
 
   void deliver(std::uint32_t executor, wire::Frame frame) override { deliver_(executor, std::move(frame)); }
   void push(std::uint32_t node, wire::Frame frame) override { pushers_.at(node).send(std::move(frame)); }
@@ -42,6 +41,8 @@ class ZmqCarrier final : public Carrier {
   }
 
  private:
+  [[nodiscard]] bool is_near(const control::Endpoints& peer) const { return peer.host == endpoints_.host; }
+
   std::vector<Link> links_;
   std::uint32_t node_;
   Deliver deliver_;

@@ -40,10 +40,10 @@ Worker::Worker(const control::Assignment& assignment, transport::Node& node)
                       node.doorbell().ring();
                     },
                 .run_facts = topology::run_facts(assignment.plan, assignment.run_id, assignment.run_folder,
-                                                 assignment.scratch),
+                                                 assignment.scratch, assignment.on_cluster),
                 .seed = os::random_bits(),
                 .crowding =
-                    [this, workers = assignment.plan.workers,
+                    [this, workers = assignment.workers_here,
                      cores = std::max(std::thread::hardware_concurrency(), 1U)] {
                       return awake_.load(std::memory_order_relaxed) * workers / cores;
                     }} {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "checkpoint/local_keeping.hpp"
+#include "checkpoint/own_keeping.hpp"
 #include "control/assignment.hpp"
 #include "executor/services.hpp"
 #include "transport/node.hpp"
@@ -38,7 +38,7 @@ class Worker final : public transport::Role {
   void watch(Post& post) const;
 
   SteadyClock clock_;
-  checkpoint::LocalKeeping keeping_;
+  checkpoint::OwnKeeping keeping_;
   std::atomic<bool> status_changed_ = false;
   std::atomic<std::uint32_t> awake_ = 0;
   executor::Services services_;

@@ -6,7 +6,7 @@ foreach(part IN ITEMS simulator workload)
   target_compile_options(gale_${part} PRIVATE -O1)
   set_target_properties(gale_${part} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
-target_link_libraries(gale_simulator PUBLIC gale_executor gale_acker gale_nimbus GTest::gtest)
+target_link_libraries(gale_simulator PUBLIC gale_executor gale_acker gale_director GTest::gtest)
 target_link_libraries(gale_workload PUBLIC gale_simulator)
 
 gale_test(simulation gale_workload)

@@ -65,7 +65,7 @@ typedef enum gale_status {
 typedef enum gale_kind { GALE_SPOUT, GALE_BOLT, GALE_GROUPING } gale_kind;
 
 typedef enum gale_signal {
-  GALE_SIGNAL_ACTIVATE,   /* spouts, before the first poll */
+  GALE_SIGNAL_ACTIVATE,   /* spouts: read, from now on */
   GALE_SIGNAL_DEACTIVATE, /* spouts: read nothing new, and return FINISHED from poll when idle */
   GALE_SIGNAL_TICK,       /* bolts, every topology.tick.tuple.freq.secs */
   GALE_SIGNAL_FLUSH,      /* bolts: no more input may come until what is held is settled */

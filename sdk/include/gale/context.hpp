@@ -101,7 +101,9 @@ class Context {
 
   /// Names the run, through all its resumes.
   [[nodiscard]] std::string_view run() const { return facts_["run"].text(); }
-  /// A private folder that all tasks share. It lasts as long as the run's checkpoints do.
+  /// Whether its tasks may be on several hosts, and may move between them.
+  [[nodiscard]] bool is_on_cluster() const { return facts_["cluster"] == true; }
+  /// A private folder that all tasks of this host share. It lasts as long as the run's checkpoints do.
   [[nodiscard]] std::string_view run_folder() const { return facts_["run_folder"].text(); }
   /// Whether the run takes checkpoints, and so can be resumed.
   [[nodiscard]] bool is_resumable() const { return facts_["resumable"].boolean(); }

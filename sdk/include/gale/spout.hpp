@@ -48,7 +48,7 @@ class Spout : public Component {
   static Data source(Id /*id*/) { return {}; }
 
   void activate() {}
-  /// `next` will not be called any more; verdicts still arrive.
+  /// `next` is not called until another `activate`, if one comes. Verdicts still arrive.
   void deactivate() {}
   /// For a spout with I/O of its own: called before `next`, and also when `next` no longer is.
   void poll(SpoutOutput& /*out*/) {}

@@ -1,1 +1,1 @@
-gale_test(state_integration gale_test_trial)
+gale_test(state_integration gale_test_trial gale_storage)

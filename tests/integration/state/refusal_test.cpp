@@ -1,5 +1,6 @@
 // What would be dropped or misread is refused, by `validate` as by `run`, and nothing is changed.
 #include "common.hpp"
+#include "storage/blob.hpp"
 
 namespace gale::test {
 namespace {
@@ -128,9 +129,10 @@ TEST_P(ADamagedFile, IsRefusedByNameUntilItIsPutRight) {
   const Words kind = lines_of(run_shell(box, "find .gale -name '*" + std::string(GetParam()) + "'").out);
   const std::string& file = kind.at(0);
   const std::string whole = box.read(file);
+  storage::write_blob(box / "stranger", {"record", 1}, R"({"format": 1, "restarts": 1})");
   const std::string sibling = std::string(GetParam()) == ".manifest"
                                   ? files(".gale/trial/checkpoints/*/*.state").at(0)
-                              : kind.size() == 1 ? files(".gale/trial/records/*/*/desire.record").at(0)
+                              : kind.size() == 1 ? "stranger"
                                                  : kind.at(1);
   const auto expect_refused = [&](const std::string& bytes, const std::string& cause) {
     box.write(file, bytes);

@@ -1,6 +1,6 @@
 #include "simulation/simulator/cluster.hpp"
 
-#include "nimbus/reconcile.hpp"
+#include "director/reconcile.hpp"
 
 namespace gale::sim {
 
@@ -101,7 +101,7 @@ void Cluster::hear(std::uint32_t node, const control::NodeState& state) {
 
 void Cluster::reconcile() {
   if (killed_) return;
-  nimbus::Decision decision = nimbus::reconcile(around_.layout, desire_, observation_, *directive_);
+  director::Decision decision = director::reconcile(around_.layout, desire_, observation_, *directive_);
   if (decision.directive == *directive_) return;
   directive_ = std::make_shared<control::Directive>(std::move(decision.directive));
   for (Process* process : nodes_) {

@@ -1,4 +1,4 @@
-// A topology's simulated processes. It plays the supervisor's part, and the real nimbus::reconcile
+// A topology's simulated processes. It plays the supervisor's part, and the real director::reconcile
 // decides.
 #pragma once
 

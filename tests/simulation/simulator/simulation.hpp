@@ -1,5 +1,5 @@
 // A whole topology on one thread, in simulated time: the real executors, switchboards, ackers and
-// Nimbus's logic, with scripted plugins and a ledger to judge them. One seed always gives one run.
+// the director's logic, with scripted plugins and a ledger to judge them. One seed always gives one run.
 //
 //   Simulation sim(PlanBuilder(2, 1).spout("in").bolt("out").edge("in", "out").build(), seed);
 //   sim.spout("in").records = 500;
@@ -27,7 +27,7 @@ class Simulation {
     scheduler_.at(scheduler_.now() + time, std::move(event));
   }
 
-  /// Runs until Nimbus says to exit. Fails if that never comes, if the topology was given up, or if
+  /// Runs until the director says to exit. Fails if that never comes, if the topology was given up, or if
   /// the ledger objects to a verdict.
   testing::AssertionResult ends();
   /// The same, and the end was that of the input, with every record acked.

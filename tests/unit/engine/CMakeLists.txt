@@ -1,2 +1,2 @@
-gale_test(engine_parts gale_executor gale_acker gale_nimbus gale_test_support)
+gale_test(engine_parts gale_executor gale_acker gale_director gale_test_support)
 target_include_directories(engine_parts_test PRIVATE ${PROJECT_SOURCE_DIR}/plugins)

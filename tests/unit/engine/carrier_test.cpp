@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <numeric>
+#include <zmq.hpp>
 
 #include "support/sandbox.hpp"
 #include "transport/zmq_carrier.hpp"
@@ -16,8 +17,9 @@ namespace {
 
 /// What one worker process has, with a ZeroMQ context of its own.
 struct Peer {
-  Peer(const topology::Layout& layout, std::uint32_t node, const std::function<std::string()>& address)
-      : carrier(network, transport::links_of(layout, node), node, {address(), address()},
+  Peer(const topology::Layout& layout, std::uint32_t node, const control::Links& links)
+      : network(links.key),
+        carrier(network, layout, node, links,
                 [this](std::uint32_t executor, const wire::Frame& frame) {
                   got[executor].emplace_back(wire::body_of(frame).rest());
                 }),
@@ -38,9 +40,10 @@ class Carrier : public testing::TestWithParam<std::string> {
   }
 
   void start(std::uint32_t node) {
-    peers.at(node).emplace(two_workers, node, [] {
-      return GetParam() == "ipc" ? transport::fresh_ipc_address() : "tcp://127.0.0.1:*";
-    });
+    const control::Links between_hosts{
+        std::to_string(node), "127.0.0.1", 0,
+        GetParam() == "curve" ? transport::curve_key_of(std::string(32, 'k')) : ""};
+    peers.at(node).emplace(two_workers, node, GetParam() == "ipc" ? control::Links{} : between_hosts);
   }
 
   void connect(std::uint32_t node) {
@@ -131,8 +134,42 @@ TEST_P(Carrier, ReachesTheReplacementOfAPeerAndGivesItNothingOld) {
   EXPECT_THAT(peers[1]->got[1], testing::UnorderedElementsAre("pushed", "published"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Over, Carrier, testing::Values("ipc", "tcp"),
+INSTANTIATE_TEST_SUITE_P(Over, Carrier, testing::Values("ipc", "tcp", "curve"),
                          [](const auto& transport) { return transport.param; });
+
+// The client that knows the server's public key, but has another secret, is stopped only by the ZAP check.
+TEST(CurveSocket, AdmitsOnlyPeersWithItsKey) {
+  const std::string key = transport::curve_key_of(std::string(32, 'k'));
+  transport::Network own(key);
+  transport::Socket inbox(own, transport::Socket::Type::pull);
+  const std::string address = inbox.bind("tcp://127.0.0.1:*");
+
+  zmq::context_t context;
+  const auto handshake = [&](const std::string& secret) {
+    const auto public_key_of = [](const std::string& of) {
+      std::string text(of.size(), ' ');
+      zmq_curve_public(text.data(), of.c_str());
+      return text;
+    };
+    zmq::socket_t client(context, zmq::socket_type::push);
+    client.set(zmq::sockopt::linger, 0);
+    client.set(zmq::sockopt::curve_serverkey, public_key_of(key));
+    client.set(zmq::sockopt::curve_publickey, public_key_of(secret));
+    client.set(zmq::sockopt::curve_secretkey, secret);
+    const std::string monitor = "inproc://" + secret;
+    zmq_socket_monitor(client.handle(), monitor.c_str(),
+                       ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
+    zmq::socket_t events(context, zmq::socket_type::pair);
+    events.connect(monitor);
+    client.connect(address);
+    zmq::message_t event;
+    static_cast<void>(events.recv(event));
+    zmq_socket_monitor(client.handle(), nullptr, 0);
+    return wire::Reader(event.to_string_view()).get<std::uint16_t>();
+  };
+  EXPECT_EQ(handshake(transport::curve_key_of(std::string(32, 's'))), ZMQ_EVENT_HANDSHAKE_FAILED_AUTH);
+  EXPECT_EQ(handshake(key), ZMQ_EVENT_HANDSHAKE_SUCCEEDED);
+}
 
 enum Welcome : std::uint8_t { greeted, hung_up_on, cannot_connect, cannot_become_user };
 

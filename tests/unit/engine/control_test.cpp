@@ -23,7 +23,6 @@ TEST(Control, CarriesADirectiveWhole) {
                                      .strikes = 5,
                                      .failure = "why"};
   EXPECT_EQ(sent(directive), directive);
-  EXPECT_TRUE(sent(control::Desire{.stop = true}).stop);
 }
 
 TEST(Control, CarriesAnObservationsNodesAndDeaths) {
@@ -65,11 +64,11 @@ TEST(Control, CarriesAReportWhoseErrorQuotesAnyBytes) {
 }
 
 TEST(Control, RefusesANewerFormatByNameAndAnythingThatIsNoSuchRecord) {
-  EXPECT_THAT([] { control::decode<control::Desire>(R"({"stop": true, "format": 2})"); },
+  EXPECT_THAT([] { control::decode<control::Directive>(R"({"stop": true, "format": 2})"); },
               throws("format 2, from a newer version"));
   for (const char* text :
        {"", "[]", R"({"stop": true})", R"({"format": 1})", R"({"stop": "no", "format": 1})"}) {
-    EXPECT_THROW(control::decode<control::Desire>(text), std::exception) << text;
+    EXPECT_THROW(control::decode<control::Directive>(text), std::exception) << text;
   }
 }
 

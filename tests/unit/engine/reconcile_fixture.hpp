@@ -1,7 +1,7 @@
-// Nimbus's logic, with the supervisor's part played by hand.
+// The director's logic, with the crew's part played by hand.
 #pragma once
 
-#include "nimbus/reconcile.hpp"
+#include "director/reconcile.hpp"
 #include "unit/engine/fixtures.hpp"
 
 namespace gale::test {
@@ -15,10 +15,10 @@ class Reconcile : public testing::Test {
   /// Every decision is also checked to be stable once it is in force.
   void decide() {
     const topology::Layout layout(plan);
-    nimbus::Decision decision = nimbus::reconcile(layout, desire, seen, directive);
+    director::Decision decision = director::reconcile(layout, desire, seen, directive);
     directive = decision.directive;
     events = decision.events;
-    decision = nimbus::reconcile(layout, desire, seen, directive);
+    decision = director::reconcile(layout, desire, seen, directive);
     EXPECT_EQ(decision.directive, directive);
     EXPECT_THAT(decision.events, IsEmpty());
   }

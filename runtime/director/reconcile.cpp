@@ -1,10 +1,10 @@
-#include "nimbus/reconcile.hpp"
+#include "director/reconcile.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace gale::nimbus {
+namespace gale::director {
 namespace {
 
 using control::Death;
@@ -16,6 +16,8 @@ using Blame = control::Rollback::Blame;
 /// time. One without leads nowhere, and so counts for more.
 constexpr std::uint32_t blameless_crash_strikes = 20;
 constexpr std::size_t most_suspects = 1000;
+/// ZooKeeper takes a megabyte for the whole directive.
+constexpr std::size_t most_bytes_of_causes = 128 << 10U;
 
 class Reconciler {
  public:
@@ -27,23 +29,26 @@ class Reconciler {
       if (next_.halt.empty()) next_.halt = seen.out_of_room;
       if (!next_.halt.empty() && (!next_.has_run || seen.cannot_drain)) give_up(next_.halt);
       next_.stop = desire.stop || !next_.halt.empty();
+      next_.paused = desire.paused;
+      next_.on_trial &= desire.on_trial;
       // A replay is another chance.
       if (std::exchange(next_.replay, desire.replay) != desire.replay && !desire.replay.empty()) {
         std::erase_if(next_.suspects, [](const control::Suspect& suspect) { return suspect.hopeless; });
       }
       for (const Death& death : seen.deaths) {
-        if (death.number > next_.deaths_seen) mourn(death);
+        if (death.number > next_.last_death_of(death.node)) mourn(death);
       }
       for (const NodeState& node : seen.nodes) {
         if (!node.fatal.empty()) give_up(node.fatal);
       }
     }
-    if (next_.phase != Phase::exit && seen.restarts == next_.restarts) advance(seen.nodes);
+    if (next_.phase != Phase::exit && seen.restarts == next_.restarts) advance(seen.nodes, desire.lingers);
+    next_.closed |= next_.phase == Phase::exit && seen.closed;
     return {std::move(next_), std::move(events_)};
   }
 
  private:
-  void advance(const std::vector<NodeState>& nodes) {
+  void advance(const std::vector<NodeState>& nodes, bool may_linger) {
     const auto workers = std::span(nodes).first(plan_.workers);
     const auto is_now = [&](std::uint32_t incarnation) { return incarnation == next_.incarnation; };
     for (const NodeState& node : nodes) {
@@ -52,15 +57,22 @@ class Reconciler {
         return;
       }
       if (is_now(node.input_over) && !next_.stop) next_.may_finish = next_.incarnation;
-      if (is_now(node.prepared_in) && node.prepared.epoch > next_.checkpoint.epoch)
+      if (is_now(node.prepared_in) && node.prepared.epoch > next_.checkpoint.epoch) {
         next_.checkpoint = node.prepared;
+        next_.on_trial = false;
+      }
     }
     if (next_.phase == Phase::run && std::ranges::all_of(workers, is_now, &NodeState::ended)) {
-      next_.phase = Phase::exit;
       next_.checkpoint.published = true;
+      if (may_linger && !next_.stop) {
+        linger();
+        return;
+      }
+      next_.phase = Phase::exit;
       if (!next_.halt.empty() && !std::ranges::all_of(workers, &NodeState::complete)) give_up(next_.halt);
       return;
     }
+    if (mourn_the_replaced(nodes)) return;
 
     std::vector<control::Endpoints> endpoints;
     for (const NodeState& node : nodes) {
@@ -80,6 +92,23 @@ class Reconciler {
     }
   }
 
+  void linger() {
+    next_.lingers = true;
+    next_.replays_only |= !next_.resumable;
+    // Tasks that have ended take no more dead letters.
+    if (!next_.replay.empty() && std::exchange(next_.replayed, next_.replay) != next_.replay) replace_all();
+  }
+
+  /// Nobody sees a process die together with its host. Returns whether all must first be replaced.
+  bool mourn_the_replaced(const std::vector<NodeState>& nodes) {
+    for (std::uint32_t node = 0; node < std::min(next_.nodes.size(), nodes.size()); ++node) {
+      const control::Endpoints& now = nodes[node].endpoints;
+      if (next_.nodes[node].inbox.empty() || now.inbox.empty() || now == next_.nodes[node]) continue;
+      mourn({.number = next_.last_death_of(node), .node = node, .how = "was lost", .from_outside = true});
+    }
+    return restarting_ || next_.phase == Phase::exit;
+  }
+
   void raise(std::vector<control::Endpoints> endpoints) {
     ++next_.incarnation;
     next_.phase = Phase::connect;
@@ -87,14 +116,19 @@ class Reconciler {
   }
 
   void mourn(const Death& death) {
-    next_.deaths_seen = death.number;
+    ++next_.deaths_seen;
+    next_.mourned.resize(layout_.nodes());
+    next_.mourned.at(death.node) = death.number;
+    if (death.node < next_.nodes.size()) next_.nodes[death.node] = {};
     const std::string node = layout_.node_name(death.node);
     const std::string cause = describe(death);
     events_.push_back(death.note.task != 0 ? fmt::format("{} {}", node, cause) : cause);
     next_.cause = "lost with " + node;
 
     if (death.lived > 3 * plan_.timeout + 1min) next_.strikes = 0;
-    if (death.note.call == control::Call::conclude) {
+    if (next_.on_trial && !death.from_outside) {
+      give_up(cause);
+    } else if (death.note.call == control::Call::conclude) {
       give_up(cause + ", at the end of its input");
     } else if (death.note.tuple != 0 || death.note.call == control::Call::execute) {
       ++next_.strikes;
@@ -138,7 +172,12 @@ class Reconciler {
       return
           [=](const control::Suspect& known) { return known.component == component && known.tuple == tuple; };
     };
-    if (next_.suspects.size() > most_suspects) next_.suspects.erase(next_.suspects.begin());
+    std::size_t bytes = 0;
+    for (const control::Suspect& known : next_.suspects) bytes += known.cause.size();
+    while (next_.suspects.size() > most_suspects || bytes > most_bytes_of_causes) {
+      bytes -= next_.suspects.front().cause.size();
+      next_.suspects.erase(next_.suspects.begin());
+    }
     auto suspect = std::ranges::find_if(next_.suspects, is_for(failure.tuple));
     if (suspect == next_.suspects.end()) suspect = next_.suspects.insert(suspect, {component, failure.tuple});
     suspect->cause = failure.cause;
@@ -152,17 +191,26 @@ class Reconciler {
   /// State is right only together with all other state and the positions, so under exactly-once every
   /// process goes back. What a bolt has gathered in its own memory is right only after starting over.
   bool restart_all() {
+    if (next_.lingers) {
+      replace_all();
+      return true;
+    }
     const auto bolt = std::ranges::find_if(plan_.components, &topology::ComponentPlan::accumulates);
     const bool exact = plan_.guarantee == topology::Guarantee::exactly_once;
     if ((bolt == plan_.components.end() && !exact) || plan_.ackers == 0 || !next_.has_run) return false;
     for (std::uint32_t worker = 0; worker < plan_.workers; ++worker) require_rewind(worker);
-    if (next_.phase == Phase::exit || std::exchange(restarting_, true)) return true;
+    if (next_.phase == Phase::exit || restarting_) return true;
     events_.push_back(
         !exact ? fmt::format("starting over, because '{}' keeps its results in memory", bolt->id)
         : next_.checkpoint.epoch == 0 ? "going back to the start"
                                       : fmt::format("going back to checkpoint {}", next_.checkpoint.epoch));
-    ++next_.restarts;
+    replace_all();
     return true;
+  }
+
+  void replace_all() {
+    if (!std::exchange(restarting_, true)) ++next_.restarts;
+    next_.nodes.clear();
   }
 
   void require_rewind(std::uint32_t worker) {
@@ -193,4 +241,4 @@ Decision reconcile(const topology::Layout& layout, const control::Desire& desire
   return Reconciler(layout, std::move(directive)).decide(desire, observation);
 }
 
-}  // namespace gale::nimbus
+}  // namespace gale::director

@@ -1,4 +1,4 @@
-// Nimbus's logic, as a pure function: from what is wanted and what is seen, to what must happen.
+// The director's logic, as a pure function: from what is wanted and what is seen, to what must happen.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 #include "control/observation.hpp"
 #include "topology/layout.hpp"
 
-namespace gale::nimbus {
+namespace gale::director {
 
 struct Decision {
   control::Directive directive;
@@ -19,4 +19,4 @@ struct Decision {
 Decision reconcile(const topology::Layout& layout, const control::Desire& desire,
                    const control::Observation& observation, control::Directive directive);
 
-}  // namespace gale::nimbus
+}  // namespace gale::director

@@ -9,7 +9,7 @@
 #include "control/report.hpp"
 #include "topology/layout.hpp"
 
-namespace gale::supervisor {
+namespace gale::crew {
 
 class Tally {
  public:
@@ -38,4 +38,4 @@ class Tally {
   Figures retired_;
 };
 
-}  // namespace gale::supervisor
+}  // namespace gale::crew

@@ -1,6 +1,6 @@
-#include "supervisor/tally.hpp"
+#include "crew/tally.hpp"
 
-namespace gale::supervisor {
+namespace gale::crew {
 
 void Tally::add(Figures& figures, const std::vector<control::ExecutorReport>& executors) const {
   for (const control::ExecutorReport& executor : executors) {
@@ -30,4 +30,4 @@ std::string Tally::outage() const {
   return {};
 }
 
-}  // namespace gale::supervisor
+}  // namespace gale::crew

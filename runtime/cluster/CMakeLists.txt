@@ -1,0 +1,6 @@
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_library(zookeeper_library zookeeper_mt REQUIRED)
+gale_layer(gale_director LibArchive::LibArchive OpenSSL::Crypto ${zookeeper_library})
+gale_compile_quickly()
+set_source_files_properties(records.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,1 @@
+gale_layer(gale_transport)

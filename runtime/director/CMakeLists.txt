@@ -1,0 +1,1 @@
+gale_layer(gale_coordination gale_checkpoint)

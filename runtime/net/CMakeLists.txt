@@ -1,0 +1,2 @@
+find_package(CURL REQUIRED)
+gale_layer(gale_base CURL::libcurl)
