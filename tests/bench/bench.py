@@ -13,6 +13,7 @@ from pathlib import Path
 
 import chart
 import checkpoints
+import cluster
 import footprint
 import logic
 import peers
@@ -26,6 +27,7 @@ PARTS: dict[str, Callable[[peers.Setting], Iterator[Figure]]] = {
     "checkpoints": lambda setting: checkpoints.measure(setting.build, setting.folder),
     "logic": lambda setting: logic.measure(setting.build, setting.folder),
     "width": lambda setting: width.measure(setting.build, setting.folder),
+    "cluster": cluster.measure,
 }
 
 

@@ -14,7 +14,6 @@ from runs import HERE, expect, gale_command, output_of, seconds_for, summary_in
 
 RATES, RATIOS = "Throughput", "Gale over Flink, round by round"
 WORD_COUNT = HERE / "file.yaml"
-OVER_TCP = ["env", "GALE_LINKS=tcp"]
 
 
 @dataclass
@@ -40,11 +39,12 @@ def totals_in(output: Path) -> dict[object, int]:
     return totals
 
 
-def on_gale(setting: Setting, workload: str, guarantee: str, workers: int = 1, **values: object) -> float:
+def on_gale(setting: Setting, workload: str, guarantee: str, workers: int = 1, links: str = "tcp",
+            **values: object) -> float:
     timing = {"warmup": "1s", "seconds": f"{setting.seconds}s"}
     command = gale_command(setting.build, HERE / f"{workload}.yaml", **timing, **values)
     if workers > 1:
-        command = [*OVER_TCP, *command, "-c", f"topology.workers={workers}"]
+        command = ["env", f"GALE_LINKS={links}", *command, "-c", f"topology.workers={workers}"]
     spouts = list(map(json.loads, output_of(command, setting.folder).splitlines()))
     summary = summary_in(setting.folder)
     source = summary["components"]["source"]
