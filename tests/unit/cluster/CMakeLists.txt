@@ -1,0 +1,1 @@
+gale_test(cluster_parts gale_nimbus gale_test_support)
