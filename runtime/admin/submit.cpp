@@ -54,8 +54,9 @@ int submit(const Arguments& arguments) {
   if (now.is_null()) throw Error("'{}' was submitted, and has been killed", plan.name);
   if (now.at("phase") == "failed") {
     throw Error(
-        "'{}' was submitted, but has failed: {}\nIt is INACTIVE; 'gale activate' tries again, and 'gale "
-        "upgrade' takes a mended file.",
+        "'{0}' was submitted, but has failed: {1}\nIt is INACTIVE. See 'gale logs {0}'; 'gale activate' "
+        "tries again, "
+        "and 'gale upgrade' takes a mended file.",
         plan.name, now.value("error", ""));
   }
   log::info("submitted {}: {} {}", plan.name, now.value("status", ""),

@@ -68,8 +68,9 @@ Response response_to(const std::exception& error) {
   const auto reason = obsolete_reason(boost::beast::http::int_to_status(status));
   const control::Json json{{"error", fmt::format("{} {}", status, std::string(reason))},
                            {"errorMessage", mask_secrets(error.what())}};
-  return {.body = json.dump(-1, ' ', false, control::Json::error_handler_t::replace) + '\n',
-          .status = status};
+  Response response(json.dump(-1, ' ', false, control::Json::error_handler_t::replace) + '\n');
+  response.status = status;
+  return response;
 }
 
 }  // namespace gale::api

@@ -4,6 +4,7 @@
 #include <functional>
 #include <gale/description.hpp>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -32,8 +33,14 @@ struct Request {
 std::uint64_t whole_number(const std::string& text, std::string_view what, std::uint64_t most = UINT64_MAX);
 
 struct Response {
-  std::string body;
-  const char* type = "application/json";
+  using Body = std::shared_ptr<const std::string>;
+
+  explicit Response(Body shared, const char* content_type) : body(std::move(shared)), type(content_type) {}
+  explicit Response(std::string text, const char* content_type = "application/json")
+      : Response(std::make_shared<const std::string>(std::move(text)), content_type) {}
+
+  Body body;
+  const char* type;
   unsigned status = 200;
 };
 

@@ -149,7 +149,8 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   void refuse(const std::exception& error) { answer(response_to(error), false); }
 
   void answer(Response response, bool keeps_alive) {
-    response_ = {http::int_to_status(response.status), 11, std::move(response.body)};
+    body_ = std::move(response.body);
+    response_ = {http::int_to_status(response.status), 11, *body_};
     response_.set(http::field::content_type, response.type);
     response_.set("X-Content-Type-Options", "nosniff");
     if (response.status == 401) response_.set(http::field::www_authenticate, "Bearer");
@@ -174,7 +175,8 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void finish(beast::error_code /*none*/) {
-    if (std::exchange(response_, {}).keep_alive()) {
+    body_.reset();
+    if (response_.keep_alive()) {
       read_head();
     } else {
       wire().expires_after(1s);
@@ -195,8 +197,9 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
   std::optional<http::request_parser<http::string_body>> parser_;
   Request request_;
   Handling handling_;
-  http::response<http::string_body> response_;
-  std::optional<http::response_serializer<http::string_body>> serializer_;
+  Response::Body body_;
+  http::response<http::span_body<const char>> response_;
+  std::optional<http::response_serializer<http::span_body<const char>>> serializer_;
   Step after_sending_ = nullptr;
 };
 

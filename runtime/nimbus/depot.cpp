@@ -27,16 +27,26 @@ void Depot::release(const std::string& package) {
   } catch (const std::exception& error) {
     log::warning("a package that nothing uses is left behind: {}", error.what());
   }
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(plans_mutex_);
   plans_.erase(package);
 }
 
 topology::Plan Depot::plan_of(const std::string& package) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(plans_mutex_);
   if (!plans_.contains(package))
     plans_.emplace(package, control::decode<topology::Plan>(
                                 storage::open(shelves_.packages())->get(package + plan_ending)));
   return plans_.at(package);
+}
+
+std::shared_ptr<const std::string> Depot::bytes_of(const std::string& package) {
+  const std::scoped_lock lock(held_mutex_);
+  std::erase_if(held_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<const std::string> bytes = held_[package].lock();
+  if (!bytes)
+    held_[package] = bytes =
+        std::make_shared<const std::string>(storage::open(shelves_.packages())->get(package));
+  return bytes;
 }
 
 director::Resumption Depot::resumption(const topology::Plan& plan, const LastDirective& last,

@@ -21,6 +21,8 @@ class Depot {
   /// A failure is only logged.
   void release(const std::string& package);
   [[nodiscard]] topology::Plan plan_of(const std::string& package);
+  /// All who hold a package at one time share one copy, since every host asks for it at once.
+  [[nodiscard]] std::shared_ptr<const std::string> bytes_of(const std::string& package);
 
   /// Throws a UsageError if the plan cannot go on from there. Changes nothing.
   void check(const topology::Plan& plan, const LastDirective& last, const director::Intent& intent) const;
@@ -36,8 +38,10 @@ class Depot {
                                                 const director::Intent& intent) const;
 
   cluster::Shelves shelves_;
-  std::mutex mutex_;
+  std::mutex plans_mutex_;
   std::map<std::string, topology::Plan> plans_;
+  std::mutex held_mutex_;
+  std::map<std::string, std::weak_ptr<const std::string>> held_;
 };
 
 /// With the figures that follow from the rest. It has no more workers than threads.

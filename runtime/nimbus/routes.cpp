@@ -17,7 +17,9 @@ using api::Response;
 constexpr std::uint64_t largest_blob = std::uint64_t{64} << 30U;
 constexpr std::size_t prefix_names = 2;  // api, v1
 
-Response json(const View& view) { return {view.dump(-1, ' ', false, View::error_handler_t::replace) + '\n'}; }
+Response json(const View& view) {
+  return Response(view.dump(-1, ' ', false, View::error_handler_t::replace) + '\n');
+}
 
 Response done(const char* operation, const Orders::Accepted& accepted) {
   View view{{"topologyOperation", operation}, {"topologyId", accepted.id}, {"status", "success"}};
@@ -221,15 +223,17 @@ Response Routes::serve_blob(const Request& request) const {
   const auto blobs = storage::open(place);
   constexpr const char* bytes = "application/octet-stream";
   try {
-    if (request.method == "GET")
-      return {name.empty() ? absl::StrJoin(blobs->list(), "\n") : blobs->get(name), bytes};
+    if (request.method == "GET" && name.empty()) return Response(absl::StrJoin(blobs->list(), "\n"), bytes);
+    if (request.method == "GET" && place.path == nimbus_.depot().shelves().packages().path)
+      return Response(nimbus_.depot().bytes_of(name), bytes);
+    if (request.method == "GET") return Response(blobs->get(name), bytes);
     if (request.method == "PUT")
       blobs->put(name, "", request.body);
     else if (request.method == "DELETE")
       blobs->remove(name);
     else
       throw api::Refusal(405, "this path takes GET, PUT and DELETE");
-    return {"", bytes};
+    return Response("", bytes);
   } catch (const std::system_error& error) {
     if (request.method == "GET" && storage::is_missing(error))
       throw api::Refusal(404, "there is no such blob");

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from figures import Figure
-from peers import Setting, on_gale
+from peers import WORD_COUNT, Setting, on_gale, totals_in, write_gigabyte
 from runs import HERE, expect, output_of
 
 TIMES = "A dev-cluster of three supervisors with one slot each"
@@ -63,15 +63,18 @@ def dev_cluster(setting: Setting) -> Iterator[int]:
             cluster.terminate()
 
 
+def gale(setting: Setting, *words: object) -> list[str]:
+    return [str(setting.build / "bin/gale"), *map(str, words), f"--cluster={setting.folder}/dev/client.yaml"]
+
+
 class Trickle:
     """steady.yaml on the cluster. `middle` is `split` for at-least-once, or `count` for exactly-once."""
 
     def __init__(self, setting: Setting, middle: str) -> None:
         self.input, self.output = setting.folder / "trickle.txt", setting.folder / "trickle.jsonl"
-        self.gale = [str(setting.build / "bin/gale")]
-        self.cluster = f"--cluster={setting.folder / 'dev/client.yaml'}"
-        self.submit = [*self.gale, "submit", str(HERE / "steady.yaml"), self.cluster, "--fresh",
-                       f"--set=input={self.input}", f"--set=output={self.output}", f"--set=middle={middle}"]
+        self.submit = gale(setting, "submit", HERE / "steady.yaml", "--fresh", f"--set=input={self.input}",
+                           f"--set=output={self.output}", f"--set=middle={middle}")
+        self.kill = partial(output_of, gale(setting, "kill", "bench-steady", "-w", 0), HERE)
         self.words = 0
         for file in (self.input, self.output):
             file.write_text("")
@@ -89,8 +92,21 @@ class Trickle:
         expect("the exit status of submit", submit.returncode, 0)
         return seconds
 
-    def kill(self) -> None:
-        output_of([*self.gale, "kill", "bench-steady", "-w", "0", self.cluster], HERE)
+
+def gigabyte_rates(setting: Setting) -> list[float]:
+    """Million words a second, from starting `submit` until the topology has finished."""
+    text, totals = write_gigabyte(setting)
+    output = setting.folder / "totals.jsonl"
+    rates = []
+    for _ in range(setting.rounds):
+        started = time.monotonic()
+        output_of(gale(setting, "submit", WORD_COUNT, f"--set=input={text}", f"--set=output={output}"), HERE)
+        while json.loads(output_of(gale(setting, "list", "--json"), HERE))[0]["phase"] != "finished":
+            time.sleep(0.2)
+        rates.append(totals.total() / 1e6 / (time.monotonic() - started))
+        output_of(gale(setting, "kill", "bench-file", "-w", 0), HERE)
+        expect("the file's totals are right", totals_in(output) == totals, True)
+    return rates
 
 
 def busy_supervisor(cluster: int) -> int:
@@ -101,6 +117,7 @@ def busy_supervisor(cluster: int) -> int:
 def times(setting: Setting) -> Iterator[Figure]:
     starts, kills, losses = [], [], []
     with dev_cluster(setting) as cluster:
+        yield Figure(TIMES, "word count of a 1 GB file, on one worker", "M/s", gigabyte_rates(setting))
         for _ in range(setting.rounds):
             job = Trickle(setting, "split")
             starts.append(job.start())
