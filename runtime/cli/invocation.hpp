@@ -13,6 +13,8 @@ struct Invocation {
   topology::Source source;
   /// The variables that the source has looked up. This process's own come first.
   std::map<std::string, std::string> environment;
+  /// The texts of the files that it has included, by their paths as it gives them.
+  std::map<std::string, std::string> includes;
   plugin::Tiers plugin_folders;
   os::Path working_directory;
 

@@ -61,6 +61,18 @@ crew::Site whole_site(const topology::Layout& layout, const storage::TopologyDir
   return site;
 }
 
+Outcome outcome_of(const topology::Plan& plan, const crew::Crew& crew, const std::string& abandoned) {
+  const auto workers = std::span(crew.observation().nodes).first(plan.workers);
+  const bool saves =
+      std::ranges::any_of(plan.components, [](const auto& component) { return !component.states.empty(); });
+  return {.failure = crew.failure().empty() ? abandoned : crew.failure(),
+          .has_run = crew.directive().has_run || !abandoned.empty(),
+          .complete = std::ranges::all_of(workers, &control::NodeState::complete),
+          .resumable = crew.directive().checkpoint.epoch > 0 && saves,
+          .components = crew.tally().figures().components,
+          .deaths = crew.directive().deaths_seen};
+}
+
 }  // namespace
 
 Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirectory& directory,
@@ -108,15 +120,7 @@ Outcome run_locally(const topology::Layout& layout, const storage::TopologyDirec
     abandoned = error.what();  // As on a full disk. The last checkpoint stands.
   }
 
-  const auto workers = std::span(crew.observation().nodes).first(plan.workers);
-  return {.failure = crew.failure().empty() ? abandoned : crew.failure(),
-          .has_run = crew.directive().has_run || !abandoned.empty(),
-          .complete = std::ranges::all_of(workers, &control::NodeState::complete),
-          .resumable = crew.directive().checkpoint.epoch > 0 &&
-                       std::ranges::any_of(plan.components,
-                                           [](const auto& component) { return !component.states.empty(); }),
-          .components = crew.tally().figures().components,
-          .deaths = crew.directive().deaths_seen};
+  return outcome_of(plan, crew, abandoned);
 }
 
 }  // namespace gale::cli

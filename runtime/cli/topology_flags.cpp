@@ -4,6 +4,7 @@
 #include <gale/kit/utf8.hpp>
 
 #include "topology/loader.hpp"
+#include "topology/properties.hpp"
 
 namespace gale::cli {
 namespace {
@@ -15,6 +16,9 @@ topology::Source read_source(const Arguments& arguments) {
   for (const auto& [name, value] : assignments(arguments, "set")) source.parameters[name] = value;
   try {
     source.text = os::read_file(source.file, topology::max_file_bytes + 1);
+    if (const auto file = arguments.value("filter"))
+      source.properties =
+          topology::parse_properties(*file, os::read_file(*file, topology::max_file_bytes + 1));
     source.directory = std::filesystem::canonical(std::filesystem::absolute(source.file).parent_path());
   } catch (const std::system_error& error) {
     throw UsageError("{}", error.what());
@@ -61,6 +65,7 @@ Flag data_directory_flag() {
 
 std::vector<Flag> topology_flags() {
   return {{"set", "NAME=VALUE", "The value of ${NAME} in the file.", true},
+          {"filter", "FILE", "A Java properties file with more such values, as for Flux."},
           {"config", "KEY=VALUE", "Set a key of the topology's config.", true, 'c'},
           plugins_flag(),
           data_directory_flag(),

@@ -13,7 +13,7 @@
 
 namespace gale::cli {
 
-/// --set, -c, --plugins, --data-dir, --fresh, --drop-state and --summary.
+/// --set, --filter, -c, --plugins, --data-dir, --fresh, --drop-state and --summary.
 std::vector<Flag> topology_flags();
 
 /// The NAME=VALUE pairs of --set or --config.

@@ -53,8 +53,8 @@ class ComponentReader {
     if (!id || (!id->identifier() && plan.id.empty())) {
       draft_.lost_components = true;
     } else if (const auto first = by_id_.find(plan.id); first != by_id_.end()) {
-      diagnostics.error(id->line(), "duplicate id {}; it is already used on line {}", quote(plan.id),
-                        first->second.first.line);
+      diagnostics.error(id->line(), "duplicate id {}; it is already used on {}", quote(plan.id),
+                        diagnostics.place_of(first->second.first.line));
       first->second.first.lost_inputs = true;
       first->second.first.plugin = {};
     } else {

@@ -19,6 +19,11 @@ std::vector<std::string> Diagnostics::finish() const {
   return lines_of(notes_);
 }
 
+std::string Diagnostics::place_of(Line line) const {
+  return fmt::format("line {}{}", line % lines_per_file,
+                     files_.size() > 1 ? " of " + files_[line / lines_per_file] : "");
+}
+
 void Diagnostics::add_error(Line line, std::string cause) {
   if (errors_.size() == max_errors) fail("\nThere are more errors than these.");
   errors_.emplace_back(line, std::move(cause));
@@ -33,7 +38,9 @@ std::vector<std::string> Diagnostics::lines_of(Messages messages) const {
   std::vector<std::string> lines;
   std::set<std::string> seen;  // An alias repeats its anchor's faults.
   for (const auto& [line, text] : messages) {
-    const std::string place = line == command_line ? "command line" : fmt::format("{}:{}", file_, line);
+    const std::string place =
+        line == command_line ? "command line"
+                             : fmt::format("{}:{}", files_[line / lines_per_file], line % lines_per_file);
     const std::string shown = presentable(fmt::format("{}: {}", place, text));
     if (seen.insert(shown).second) lines.push_back(shown);
   }

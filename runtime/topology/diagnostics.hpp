@@ -12,7 +12,7 @@
 
 namespace gale::topology {
 
-/// Counted from 1.
+/// Counted from 1, and in an included file from where `Diagnostics::in_last_file` says.
 using Line = std::uint32_t;
 /// Stands for what came from --set or -c.
 inline constexpr Line command_line = 0;
@@ -25,7 +25,15 @@ class TopologyError : public UsageError {
 
 class Diagnostics {
  public:
-  explicit Diagnostics(std::string file) : file_(std::move(file)) {}
+  explicit Diagnostics(std::string file) : files_{std::move(file)} {}
+
+  void add_file(std::string file) { files_.push_back(std::move(file)); }
+  [[nodiscard]] Line in_last_file(std::size_t number) const {
+    return static_cast<Line>((files_.size() - 1) * lines_per_file + number);
+  }
+  /// For a message that points to another place: "line 3", or "line 3 of more.yaml" if there are several
+  /// files.
+  [[nodiscard]] std::string place_of(Line line) const;
 
   /// Throws TopologyError once there are too many to read.
   template <class... Args>
@@ -55,7 +63,9 @@ class Diagnostics {
   [[noreturn]] void fail(const char* ending = "") const;
   [[nodiscard]] std::vector<std::string> lines_of(Messages messages) const;
 
-  std::string file_;
+  static constexpr Line lines_per_file = 1U << 21U;
+
+  std::vector<std::string> files_;
   Messages errors_;
   Messages notes_;
 };

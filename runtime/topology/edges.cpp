@@ -115,8 +115,8 @@ class Connector {
     } else if (!partition) {
       partition = {fields, input.grouping.line};
     } else if (partition->first != fields) {
-      cause = fmt::format("this grouping differs from the one on line {}, so one key could go to two tasks",
-                          partition->second);
+      cause = fmt::format("this grouping differs from the one on {}, so one key could go to two tasks",
+                          diagnostics_.place_of(partition->second));
     }
     if (cause.empty()) return;
     diagnostics_.error(input.grouping.line,
@@ -145,9 +145,9 @@ class Connector {
     const bool direct = edge.grouping == GroupingType::direct;
     const auto& first = first_subscribers_.try_emplace({edge.from, edge.stream}, direct, line).first->second;
     if (first.first != direct) {
-      diagnostics_.error(
-          line, "{} has both direct subscribers and others; see line {}. Give each kind its own stream",
-          source(input), first.second);
+      diagnostics_.error(line,
+                         "{} has both direct subscribers and others; see {}. Give each kind its own stream",
+                         source(input), diagnostics_.place_of(first.second));
     }
     plan_.edges.push_back(std::move(edge));
   }

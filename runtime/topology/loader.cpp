@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "topology/draft.hpp"
+#include "topology/flux.hpp"
 #include "topology/layout.hpp"
 #include "topology/spelling.hpp"
 #include "topology/yaml.hpp"
@@ -79,11 +80,14 @@ void note_unfused(Draft& draft) {
 
 Loaded load(const Source& source, Plugins& plugins) {
   Diagnostics diagnostics(source.file);
-  Substitution substitution(source.parameters, source.environment, diagnostics);
-  const Node root = parse_yaml(source.text, substitution, diagnostics);
+  Substitution substitution(source.parameters, source.environment, diagnostics, source.properties);
+  const Node root = without_java(with_includes(parse_yaml(source.text, substitution, diagnostics),
+                                               source.read_include, substitution, diagnostics),
+                                 diagnostics);
   if (root.is(Node::Kind::null))
     diagnostics.fatal(1, "the file is empty; a topology needs 'name' and 'spouts'");
-  const Section topology(root, "a topology", {"name", "config", "spouts", "bolts", "streams"}, diagnostics);
+  const Section topology(root, "a topology", {"name", "config", "spouts", "bolts", "streams", "includes"},
+                         diagnostics);
   const Config config = read_topology_config(config_entries(topology, source, substitution), diagnostics);
   substitution.report_unused();
 

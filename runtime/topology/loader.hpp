@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "topology/includes.hpp"
 #include "topology/node.hpp"
 #include "topology/plan.hpp"
 #include "topology/plugins.hpp"
@@ -18,6 +19,8 @@ struct Source {
   std::string text;       ///< One byte past max_file_bytes is enough to have it refused.
   Parameters parameters;  ///< From --set.
   std::vector<std::pair<std::string, std::string>> overrides;  ///< From -c.
+  Parameters properties;                                       ///< From --filter.
+  ReadInclude read_include;
   Environment environment = [](const std::string&) { return std::nullopt; };
 };
 

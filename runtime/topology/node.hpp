@@ -36,6 +36,19 @@ struct Node {
   [[nodiscard]] bool is_blank() const {
     return is(Kind::null) || (is(Kind::scalar) && plain && text.empty());
   }
+  /// A map's entry; null if there is none, or it is blank.
+  [[nodiscard]] const Node* find(std::string_view wanted) const {
+    for (const Node& entry : is(Kind::map) ? children() : std::span<const Node>()) {
+      if (entry.key == wanted && !entry.is_blank()) return &entry;
+    }
+    return nullptr;
+  }
+  /// A copy of a list or map with other children.
+  [[nodiscard]] Node with(std::vector<Node> others) const {
+    Node copy = *this;
+    copy.content = std::make_shared<const std::vector<Node>>(std::move(others));
+    return copy;
+  }
   /// A list's items or a map's entries.
   [[nodiscard]] std::span<const Node> children() const {
     return content ? std::span(*content) : std::span<const Node>();

@@ -8,19 +8,6 @@
 namespace gale::topology {
 namespace {
 
-/// A key of Storm's Flux that is about Java, and the key to use in its place.
-struct FluxKey {
-  std::string_view name;
-  std::string_view instead;
-};
-
-constexpr std::array flux_keys{FluxKey{"className", "plugin"},      FluxKey{"customClass", "plugin"},
-                               FluxKey{"factory", "plugin"},        FluxKey{"constructorArgs", "options"},
-                               FluxKey{"factoryArgs", "options"},   FluxKey{"properties", "options"},
-                               FluxKey{"configMethods", "options"}, FluxKey{"topologySource", "spouts"},
-                               FluxKey{"components", ""},           FluxKey{"includes", ""},
-                               FluxKey{"workerHooks", ""}};
-
 constexpr std::array scheduler_hints{"onHeapMemoryLoad", "offHeapMemoryLoad", "cpuLoad"};
 
 }  // namespace
@@ -40,12 +27,7 @@ Section::Section(const Node& node, std::string name, const Names& keys, Diagnost
 }
 
 void Section::refuse_key(const Node& entry, const Names& keys) {
-  const auto* const flux = std::ranges::find(flux_keys, entry.key, &FluxKey::name);
-  if (flux != flux_keys.end()) {
-    meant_.emplace_back(flux->instead);
-    diagnostics_->error(entry.line, "Gale does not run Flux's '{}'{}", entry.key,
-                        flux->instead.empty() ? "" : fmt::format("; use '{}'", flux->instead));
-  } else if (std::ranges::find(scheduler_hints, entry.key) != scheduler_hints.end()) {
+  if (std::ranges::find(scheduler_hints, entry.key) != scheduler_hints.end()) {
     diagnostics_->note(entry.line, "'{}' has no meaning in Gale", entry.key);
   } else {
     if (auto meant = nearest(entry.key, keys)) meant_.push_back(std::move(*meant));
@@ -55,11 +37,8 @@ void Section::refuse_key(const Node& entry, const Names& keys) {
 }
 
 std::optional<Setting> Section::find(std::string_view key) const {
-  if (!node_->is(Node::Kind::map)) return std::nullopt;
-  const auto entries = node_->children();
-  const auto found = std::ranges::find(entries, key, &Node::key);
-  if (found == entries.end() || found->is_blank()) return std::nullopt;
-  return Setting(*found, quote(key), *diagnostics_);
+  const Node* const found = node_->find(key);
+  return found != nullptr ? std::optional(Setting(*found, quote(key), *diagnostics_)) : std::nullopt;
 }
 
 std::optional<Setting> Section::require(const std::string& key) const {

@@ -138,8 +138,9 @@ class SubscriptionReader {
       } else if (const auto [first, added] =
                      seen_.emplace(std::tuple(input->from, input->stream, *to), input->line);
                  !added) {
-        diagnostics_.error(input->line, "{} already subscribes to stream {} of {} on line {}",
-                           quote(ids_[*to]), quote(input->stream), quote(ids_[input->from]), first->second);
+        diagnostics_.error(input->line, "{} already subscribes to stream {} of {} on {}", quote(ids_[*to]),
+                           quote(input->stream), quote(ids_[input->from]),
+                           diagnostics_.place_of(first->second));
       } else if (seen_.size() > max_edges) {
         diagnostics_.fatal(input->line, "the topology is past the limit of {} subscriptions", max_edges);
       } else {

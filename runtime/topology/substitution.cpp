@@ -1,7 +1,9 @@
 #include "topology/substitution.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
@@ -124,6 +126,10 @@ std::string Substitution::resolve(std::string_view reference, Line line, std::ui
     diagnostics_.error(line, "a secret's name is a plain file name, of letters, digits, '_', '-' and '.'");
     return {};
   }
+  if (const std::size_t bracket = reference.find('[');
+      separator == nowhere && bracket != nowhere && reference.ends_with(']'))
+    return resolve_item(std::string(reference.substr(0, bracket)),
+                        reference.substr(bracket + 1, reference.size() - bracket - 2), line, depth);
   const std::string name(reference.substr(0, separator));
   if (!is_reference_name(name)) {
     diagnostics_.error(line,
@@ -147,12 +153,33 @@ std::string Substitution::resolve(std::string_view reference, Line line, std::ui
   return {};
 }
 
+// Flux's way to name one item of a value such as ["a", "b"].
+std::string Substitution::resolve_item(const std::string& name, std::string_view index, Line line,
+                                       std::uint32_t depth) {
+  const std::size_t errors = diagnostics_.error_count();
+  const std::string list(absl::StripAsciiWhitespace(resolve(name, line, depth)));
+  if (diagnostics_.error_count() > errors) return {};
+  const bool is_list = list.starts_with('[') && list.ends_with(']');
+  const Names items =
+      is_list ? Names(absl::StrSplit(list.substr(1, list.size() - 2), ',', absl::SkipWhitespace())) : Names();
+  std::size_t place = 0;
+  if (!absl::SimpleAtoi(std::string(index), &place) || place >= items.size()) {
+    diagnostics_.error(line, R"(${{{}}} is no list such as ["a", "b"] with an item {})", name, quote(index));
+    return {};
+  }
+  const std::string item(absl::StripAsciiWhitespace(items[place]));
+  const bool is_quoted =
+      item.size() > 1 && item.front() == item.back() && (item.front() == '"' || item.front() == '\'');
+  return is_quoted ? item.substr(1, item.size() - 2) : item;
+}
+
 std::optional<std::string> Substitution::look_up(const std::string& name, Line line) {
   std::optional<std::string> value;
   if (name.starts_with(environment_prefix)) {
     value = environment_(name.substr(environment_prefix.size()));
   } else {
     named_.insert(name);
+    if (properties_.contains(name)) value = properties_.at(name);
     if (parameters_.contains(name)) value = parameters_.at(name);
   }
   if (!value) return std::nullopt;

@@ -1,5 +1,5 @@
-// ${name}, ${name:-default}, ${ENV-NAME} and ${secret:NAME}. They are replaced inside scalars, after
-// the YAML is parsed: so a value cannot add structure, and comments are never looked at. One thread.
+// ${name}, ${name:-default}, ${name[0]}, ${ENV-NAME} and ${secret:NAME}. They are replaced inside scalars,
+// after the YAML is parsed: so a value cannot add structure, and comments are never looked at. One thread.
 #pragma once
 
 #include <functional>
@@ -24,9 +24,13 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 
 class Substitution {
  public:
-  /// All three must outlive it.
-  Substitution(const Parameters& parameters, const Environment& environment, Diagnostics& diagnostics)
-      : parameters_(parameters), environment_(environment), diagnostics_(diagnostics) {}
+  /// The first three must outlive it. `properties` stand behind the parameters, and need not all be used.
+  Substitution(const Parameters& parameters, const Environment& environment, Diagnostics& diagnostics,
+               Parameters properties = {})
+      : parameters_(parameters),
+        environment_(environment),
+        diagnostics_(diagnostics),
+        properties_(std::move(properties)) {}
 
   /// The final text of a scalar, shielded or not. Nothing if it has a fault, which is reported.
   std::optional<std::string> apply(const std::string& scalar, Line line);
@@ -37,11 +41,13 @@ class Substitution {
  private:
   std::string expand(std::string_view text, Line line, std::uint32_t depth);
   std::string resolve(std::string_view reference, Line line, std::uint32_t depth);
+  std::string resolve_item(const std::string& name, std::string_view index, Line line, std::uint32_t depth);
   std::optional<std::string> look_up(const std::string& name, Line line);
 
   const Parameters& parameters_;
   const Environment& environment_;
   Diagnostics& diagnostics_;
+  Parameters properties_;
   std::set<std::string> named_;
   std::size_t inserted_bytes_ = 0;
 };

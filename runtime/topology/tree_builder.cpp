@@ -25,7 +25,8 @@ bool is_standard_tag(std::string_view tag) {
 
 void TreeBuilder::OnDocumentStart(const YAML::Mark& mark) {
   // At a stray ',' or ']' yaml-cpp would report empty documents for ever.
-  if (mark.pos == document_start_) diagnostics_.fatal(mark.line + 1, "bad YAML: stray punctuation");
+  if (mark.pos == document_start_)
+    diagnostics_.fatal(diagnostics_.in_last_file(mark.line + 1), "bad YAML: stray punctuation");
   document_start_ = mark.pos;
   anchors_.clear();
 }
@@ -35,7 +36,7 @@ void TreeBuilder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
 }
 
 void TreeBuilder::OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) {
-  const Line line = mark.line + 1;
+  const Line line = diagnostics_.in_last_file(mark.line + 1);
   const auto found = anchors_.find(anchor);
   if (found == anchors_.end()) diagnostics_.fatal(line, "an alias cannot stand inside its own anchor");
   Node copy = found->second;
@@ -70,7 +71,7 @@ void TreeBuilder::OnMapStart(const YAML::Mark& mark, const std::string& tag, YAM
 }
 
 Node TreeBuilder::start(Node::Kind kind, const YAML::Mark& mark, const std::string& tag) {
-  Node node{.kind = kind, .line = static_cast<Line>(mark.line + 1)};
+  Node node{.kind = kind, .line = diagnostics_.in_last_file(mark.line + 1)};
   if (open_.empty() && !root_.is(Node::Kind::null)) {
     diagnostics_.fatal(node.line, "more follows the topology; a file holds one YAML document");
   }
@@ -136,8 +137,8 @@ std::vector<Node> TreeBuilder::entries_of(std::vector<Node> children) {
     } else if (key.key == merge_key) {
       collect_merged(value, key.line, merged);
     } else if (const auto [first, added] = seen.emplace(key.text, key.line); !added) {
-      diagnostics_.error(key.line, "duplicate key {}; it is already on line {}", quote(key.text),
-                         first->second);
+      diagnostics_.error(key.line, "duplicate key {}; it is already on {}", quote(key.text),
+                         diagnostics_.place_of(first->second));
     } else {
       value.key = key.text;
       value.line = key.line;

@@ -17,25 +17,6 @@ Line line_at(std::string_view text, std::size_t offset) {
   return static_cast<Line>(std::ranges::count(text.substr(0, offset), '\n') + 1);
 }
 
-std::string checked_text(std::string_view bytes, Diagnostics& diagnostics) {
-  if (bytes.size() > max_file_bytes) {
-    diagnostics.fatal(1, "the file is larger than the limit of {} MiB for a topology file",
-                      max_file_bytes >> 20U);
-  }
-  std::string text = absl::StrReplaceAll({bytes.data(), bytes.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
-  if (const auto offset = find_invalid_utf8(text)) {
-    diagnostics.fatal(line_at(text, *offset), "the file is not valid UTF-8; save it in that encoding");
-  }
-  // yaml-cpp would take NUL as a sign of UTF-16, and 0x04 as the end of the file.
-  const auto control =
-      std::ranges::find_if(text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; });
-  if (control != text.end()) {
-    diagnostics.fatal(line_at(text, control - text.begin()),
-                      "the file holds the control character {:#04x}; it must be UTF-8 text", int{*control});
-  }
-  return text;
-}
-
 bool ends_inside_quotes(const YAML::Exception& error) { return error.msg == YAML::ErrorMsg::EOF_IN_SCALAR; }
 
 /// For a text that ends inside quotes: where they open.
@@ -79,18 +60,40 @@ std::string_view advice(const std::string& message, std::string_view so_far) {
 [[noreturn]] void report_syntax(const YAML::Exception& error, const std::string& text,
                                 Diagnostics& diagnostics) {
   if (ends_inside_quotes(error)) {
-    diagnostics.fatal(line_at(text, opening_quote(text)), "bad YAML: a quote opens here and is never closed");
+    diagnostics.fatal(diagnostics.in_last_file(line_at(text, opening_quote(text))),
+                      "bad YAML: a quote opens here and is never closed");
   }
   // A fault found at the very end is put on the last line that has text.
   const Line last = line_at(text, text.find_last_not_of(" \t\n#"));
   const Line line = std::min<Line>(std::max(error.mark.line, 0) + 1, last);
   std::size_t end = text.find('\n');
   for (Line i = 1; i < line; ++i) end = text.find('\n', end + 1);
-  diagnostics.fatal(line, "bad YAML: {}{}", error.msg,
+  diagnostics.fatal(diagnostics.in_last_file(line), "bad YAML: {}{}", error.msg,
                     advice(error.msg, std::string_view(text).substr(0, end)));
 }
 
 }  // namespace
+
+std::string checked_text(std::string_view bytes, Diagnostics& diagnostics) {
+  if (bytes.size() > max_file_bytes) {
+    diagnostics.fatal(diagnostics.in_last_file(1),
+                      "the file is larger than the limit of {} MiB for a topology file",
+                      max_file_bytes >> 20U);
+  }
+  std::string text = absl::StrReplaceAll({bytes.data(), bytes.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
+  if (const auto offset = find_invalid_utf8(text)) {
+    diagnostics.fatal(diagnostics.in_last_file(line_at(text, *offset)),
+                      "the file is not valid UTF-8; save it in that encoding");
+  }
+  // yaml-cpp would take NUL as a sign of UTF-16, and 0x04 as the end of the file.
+  const auto control =
+      std::ranges::find_if(text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; });
+  if (control != text.end()) {
+    diagnostics.fatal(diagnostics.in_last_file(line_at(text, control - text.begin())),
+                      "the file holds the control character {:#04x}; it must be UTF-8 text", int{*control});
+  }
+  return text;
+}
 
 Node parse_yaml(std::string_view bytes, Substitution& substitution, Diagnostics& diagnostics) {
   // yaml-cpp misses an unclosed quote if only white space follows the last line break. So the text

@@ -63,10 +63,7 @@ TEST(Components, AreLimitedInTasksSubscriptionsAndConfig) {
               ElementsAre(HasSubstr("once for each component, is past the limit of 16 MiB")));
 }
 
-TEST(Flux, KeysAboutJavaAreRefusedByName) {
-  EXPECT_THAT(errors_of(with_bolts({"id: b, className: org.Bolt, from: s"})),
-              only(4, "Flux's 'className'; use 'plugin'"));
-  EXPECT_THAT(errors_of(head + "includes: []"), only(3, "does not run Flux's 'includes'"));
+TEST(Flux, HintsForItsSchedulerGetANote) {
   EXPECT_THAT(
       loaded(source_of(with_bolts({"id: b, plugin: sink, cpuLoad: 10"}, "{name: label, from: s, to: b}")))
           .notes,
