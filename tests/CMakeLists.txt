@@ -11,7 +11,13 @@ function(gale_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  # ctest is given two places for each core. A cluster's tests mostly wait for timeouts, and take one.
+  set(places 2)
+  if(name STREQUAL "cluster")
+    set(places 1)
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300 PROCESSORS ${places})
 endfunction()
 
 gale_add_folders()

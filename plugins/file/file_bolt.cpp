@@ -59,6 +59,12 @@ std::unique_ptr<Sink> open_sink(Destination to, const Context& c) {
   return file_sink(std::move(to), std::move(inherited), c.task());
 }
 
+std::string output_path(const Context& context) {
+  auto path = context.option<std::string>("path");
+  if (context.is_on_cluster()) require_shared_path(path, "write");
+  return path;
+}
+
 class FileBolt : public Bolt {
  public:
   static void describe(Description& d) {
@@ -88,8 +94,7 @@ class FileBolt : public Bolt {
       : task_(c.task()),
         syntax_(kit::syntax_named(c.option<std::string>("format"))),
         writer_(syntax_, fields_of_inputs(c), c.option<bool>("escape_formulas")),
-        sink_(open_sink({c.option<std::string>("path"), syntax_, writer_.header(),
-                         std::string(c.facts()["scratch"].text())},
+        sink_(open_sink({output_path(c), syntax_, writer_.header(), std::string(c.facts()["scratch"].text())},
                         c)),
         staging_(c),
         passes_on_(has_subscribers(c)),

@@ -28,6 +28,7 @@ class Follow final : public Schedule {
         pattern_(context.option<std::string>("path")),
         index_(context.task_index()),
         tasks_(context.task_count()) {
+    if (context.is_on_cluster()) require_shared_path(pattern_, "follow");
     for (Refound& file :
          refind(saved, pattern_, task_, [this](std::uint64_t inode) { return is_mine(inode); })) {
       if (open(file.found, std::move(file.bookmark), task_.now()) == nullptr) {

@@ -50,6 +50,12 @@ std::optional<int> named_descriptor(const std::string& path, int dash) {
   return {};
 }
 
+void require_shared_path(const std::string& path, const char* use) {
+  if (path.starts_with('/') || path == "-") return;
+  throw std::invalid_argument("on a cluster, '" + path + "' would be another file on each host; to " + use +
+                              " one, give its absolute path on a file system that all hosts share");
+}
+
 std::string folder_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);

@@ -23,6 +23,9 @@ bool is_glob(const std::string& pattern);
 /// The descriptor that `path` names, as /dev/stdin does; `dash` if it is "-".
 std::optional<int> named_descriptor(const std::string& path, int dash);
 
+/// Throws for a relative path, which on a cluster names another file on each host.
+void require_shared_path(const std::string& path, const char* use);
+
 /// The folder that holds `path`.
 std::string folder_of(const std::string& path);
 /// Unless it exists.

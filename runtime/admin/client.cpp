@@ -4,6 +4,7 @@
 
 #include "base/counted.hpp"
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "cluster/zookeeper_store.hpp"
 
 namespace gale::admin {
@@ -25,7 +26,28 @@ cluster::NimbusClient connect(const cli::Arguments& arguments) {
 Client::Client(const cli::Arguments& arguments) : nimbus_(connect(arguments)) {}
 
 Json Client::post(const std::string& path, std::string_view body) {
-  return Json::parse(nimbus_.call({.method = "POST", .url = path, .body = body, .patience = 0s}));
+  Json answer = Json::parse(nimbus_.call({.method = "POST", .url = path, .body = body, .patience = 0s}));
+  if (answer.contains("outlook")) log::info("{}", answer.value("outlook", ""));
+  return answer;
+}
+
+std::string Client::await_start(const std::string& id) {
+  const Time deadline = SteadyClock().now() + 30s;
+  const Json now = await(id, [&](const Json& topology) {
+    return (topology.at("phase") != "starting" && topology.at("phase") != "stopping") ||
+           SteadyClock().now() > deadline;
+  });
+  if (now.is_null()) throw Error("the topology has been killed meanwhile");
+  const std::string phase = now.at("phase");
+  if (phase == "failed") {
+    throw Error(
+        "'{0}' has failed: {1}\nIt is INACTIVE. See 'gale logs {0}'; 'gale activate' tries again, and "
+        "'gale upgrade' takes a mended file.",
+        now.value("name", ""), now.value("error", ""));
+  }
+  const std::string status = now.at("status");
+  if (phase == "waiting") return status + " and waiting for a free slot";
+  return status + (phase == "starting" ? " and still starting on " : " on ") + workers_of(now);
 }
 
 Json Client::await(const std::string& id, const std::function<bool(const Json&)>& is_over) {

@@ -17,11 +17,13 @@ class Client {
   /// Paths are what follows /api/v1/.
   std::string get_text(const std::string& path) { return nimbus_.call({.url = path}); }
   Json get(const std::string& path) { return Json::parse(get_text(path)); }
-  /// It waits for the answer however long that takes.
+  /// It waits for the answer however long that takes, and logs its `outlook`.
   Json post(const std::string& path, std::string_view body = {});
 
   /// Polls the topology's summary until `is_over`, and returns it; null if the topology is gone first.
   Json await(const std::string& id, const std::function<bool(const Json&)>& is_over);
+  /// Waits for its workers to run, and returns how it stands: "ACTIVE on 2 workers". Throws if it fails.
+  std::string await_start(const std::string& id);
 
  private:
   cluster::NimbusClient nimbus_;

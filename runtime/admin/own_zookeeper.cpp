@@ -1,8 +1,7 @@
 #include "admin/own_zookeeper.hpp"
 
-#include <netinet/in.h>
-
 #include "base/error.hpp"
+#include "cluster/daemon.hpp"
 #include "os/random.hpp"
 
 namespace gale::admin {
@@ -33,12 +32,13 @@ Names prepare_zookeeper(const os::Path& folder, const cluster::Address& address)
 
 std::uint32_t free_port() {
   while (true) {
-    const auto port = static_cast<std::uint16_t>(10'000 + os::random_bits() % 22'000);
-    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    const os::Descriptor socket(os::check(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
-    const int bound = ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
-    if (bound == 0) return port;
-    if (errno != EADDRINUSE) os::check(bound, "cannot listen on 127.0.0.1");
+    const auto port = static_cast<std::uint32_t>(10'000 + os::random_bits() % 22'000);
+    try {
+      cluster::try_listening("127.0.0.1", port);
+      return port;
+    } catch (const std::system_error& error) {
+      if (error.code() != std::errc::address_in_use) throw;
+    }
   }
 }
 

@@ -19,13 +19,13 @@ std::string order(Client& client, const Arguments& arguments, const std::string&
       .at("topologyId");
 }
 
-void define_switch(cli::Command& command, const char* outcome) {
+void define_switch(cli::Command& command) {
   command.operands = {"NAME"};
   command.flags = {cli::cluster_flag()};
-  command.run = [what = command.name, outcome](const Arguments& arguments) {
+  command.run = [what = command.name](const Arguments& arguments) {
     Client client(arguments);
-    order(client, arguments, what);
-    log::info("{} is {}", arguments.operands.at(0), outcome);
+    const std::string id = order(client, arguments, what);
+    log::info("{} is {}", arguments.operands.at(0), what == "activate" ? client.await_start(id) : "INACTIVE");
     return 0;
   };
 }
@@ -70,12 +70,12 @@ int kill_topology(const Arguments& arguments) {
 }  // namespace
 
 void define_activate(cli::Command& command) {
-  define_switch(command, "ACTIVE");
+  define_switch(command);
   command.details = "One that has failed is started again from its last checkpoint.";
 }
 
 void define_deactivate(cli::Command& command) {
-  define_switch(command, "INACTIVE");
+  define_switch(command);
   command.details = "Its workers stay, and finish the tuples under way.";
 }
 

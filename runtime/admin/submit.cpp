@@ -22,7 +22,7 @@ std::vector<cli::Flag> flags_with(const Names& shared, std::vector<cli::Flag> ow
   return flags;
 }
 
-const Names flags_of_a_file{"set", "config", "plugins", "fresh", "drop-state"};
+const Names flags_of_a_file{"set", "filter", "config", "plugins", "fresh", "drop-state"};
 const cli::Flag trial_flag{
     "wait", "SECS",
     "The time that the version has to commit. Default: the message timeout, two checkpoint intervals and 5 s",
@@ -44,25 +44,7 @@ int submit(const Arguments& arguments) {
   const Json accepted =
       client.post("topology" + query_of(arguments, {"fresh", "drop-state", "inactive"}), cluster::pack(plan));
   for (const std::string& line : topology::guarantee_lines(plan)) log::info("{}", line);
-  if (accepted.contains("outlook")) log::info("{}", accepted.value("outlook", ""));
-
-  const Time deadline = SteadyClock().now() + 30s;
-  const Json now = client.await(accepted.at("topologyId"), [&](const Json& topology) {
-    return (topology.at("phase") != "starting" && topology.at("phase") != "stopping") ||
-           SteadyClock().now() > deadline;
-  });
-  if (now.is_null()) throw Error("'{}' was submitted, and has been killed", plan.name);
-  if (now.at("phase") == "failed") {
-    throw Error(
-        "'{0}' was submitted, but has failed: {1}\nIt is INACTIVE. See 'gale logs {0}'; 'gale activate' "
-        "tries again, "
-        "and 'gale upgrade' takes a mended file.",
-        plan.name, now.value("error", ""));
-  }
-  log::info("submitted {}: {} {}", plan.name, now.value("status", ""),
-            now.at("phase") == "waiting"    ? "and waiting for a free slot"
-            : now.at("phase") == "starting" ? "and still starting on " + workers_of(now)
-                                            : "on " + workers_of(now));
+  log::info("submitted {}: {}", plan.name, client.await_start(accepted.at("topologyId")));
   return 0;
 }
 
@@ -103,8 +85,8 @@ void define_submit(cli::Command& command) {
 once the workers run. The topology stays until it is killed, even when its input is over. If an
 earlier one of that name was killed before the end of its input, this one resumes it.
 
-Paths in options are those of the supervisors' hosts. A relative one starts in the topology's own
-folder there, which has resources/. What workers print goes to 'gale logs'.
+Paths in options are those of the supervisors' hosts: absolute ones on a file system that they share,
+or resources/NAME for reading. What workers print goes to 'gale logs'.
 
 Example:
   gale submit topologies/wordcount.yaml --set input=/shared/book.txt -c topology.workers=4)";

@@ -210,8 +210,8 @@ void Server::Shared::accept() {
       pause.async_wait([this](beast::error_code /*none*/) { accept(); });
       return;
     }
-    static_cast<void>(socket.set_option(tcp::no_delay(true), error));
-    std::make_shared<Connection>(*this, std::move(socket))->start();
+    if (!socket.set_option(tcp::no_delay(true), error))
+      std::make_shared<Connection>(*this, std::move(socket))->start();
     accept();
   });
 }

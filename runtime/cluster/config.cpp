@@ -144,7 +144,7 @@ std::string read_private_file(const os::Path& file) {
   throw UsageError("{0} holds keys, and others than its owner may use it; run: chmod 600 {0}", file.string());
 }
 
-Node with_overrides(Node root, const Overrides& overrides) {
+Node with_overrides(const Node& root, const Overrides& overrides) {
   std::vector<Node> entries(root.children().begin(), root.children().end());
   for (const auto& [key, value] : overrides) {
     std::erase_if(entries, [&](const Node& entry) { return entry.key == key; });
@@ -154,16 +154,13 @@ Node with_overrides(Node root, const Overrides& overrides) {
                        .text = value,
                        .plain = true});
   }
-  root.content = std::make_shared<std::vector<Node>>(std::move(entries));
-  return root;
+  return root.with(std::move(entries));
 }
 
 void check_role(const Node& root, Role role, topology::Diagnostics& diagnostics) {
   const std::string& wanted = role_names[static_cast<std::size_t>(role)];
-  const auto entries = root.children();
-  const auto entry = std::ranges::find(entries, "role", &Node::key);
-  if (entry == entries.end())
-    diagnostics.fatal(1, "this is no {}.yaml of 'gale init': it has no 'role'", wanted);
+  const Node* const entry = root.find("role");
+  if (entry == nullptr) diagnostics.fatal(1, "this is no {}.yaml of 'gale init': it has no 'role'", wanted);
   const auto found = Setting(*entry, "'role'", diagnostics).choice(role_names);
   if (found && role_names[*found] != wanted)
     diagnostics.fatal(entry->line, "this is the file for a {}; use {}.yaml here", role_names[*found], wanted);

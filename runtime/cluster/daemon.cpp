@@ -95,8 +95,9 @@ Residence::Residence(const Config& config) try {
   if (!std::filesystem::exists(folder / "id")) os::write_file_durably(folder / "id", {new_id()});
   address_ = config.host.empty() ? find_own_address(config) : address_of(config.host);
   if (address_.empty()) throw UsageError("'host' is {}, which has no IPv4 address", config.host);
+  // A copy of the directory, as in a cloned machine, is another member.
   member_ = {
-      .id = os::read_file(folder / "id"),
+      .id = sha256(os::read_file(folder / "id") + address_ + config.data_dir).substr(0, 16),
       .host = config.host.empty() ? address_ : config.host,
       .ports = config.listen.empty() ? config.slots : std::vector{Address::parse(config.listen, 0)->port},
       .started = SteadyClock().wall_time()};
@@ -110,6 +111,16 @@ std::string address_of(const std::string& host) {
   if (::getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) return "";
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> all(found, ::freeaddrinfo);
   return text_of(found->ai_addr);
+}
+
+void try_listening(const std::string& address, std::uint32_t port) {
+  sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(port))};
+  ::inet_pton(AF_INET, address.c_str(), &place.sin_addr);
+  const os::Descriptor socket(os::check(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+  const int reuses = 1;
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &reuses, sizeof reuses);
+  os::check(::bind(socket.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place),
+            fmt::format("cannot listen on {}:{}", address, port));
 }
 
 bool Outage::survive(const std::function<void()>& call) {

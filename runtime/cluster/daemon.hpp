@@ -31,6 +31,9 @@ class Residence {
 /// The IPv4 address of a host; empty if it has none.
 std::string address_of(const std::string& host);
 
+/// Throws a std::system_error unless a server could listen there now.
+void try_listening(const std::string& address, std::uint32_t port);
+
 /// Logs when something that is tried again and again begins to fail, and when it works again.
 class Outage {
  public:

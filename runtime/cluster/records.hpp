@@ -11,7 +11,7 @@ namespace gale::cluster {
 
 /// A Nimbus or a supervisor that is up. Ephemeral.
 struct Member {
-  std::string id;  ///< That of its data directory.
+  std::string id;  ///< Lasts as long as its data directory and its address do.
   std::string host;
   std::vector<std::uint32_t> ports;  ///< A supervisor's slots, or the port of Nimbus.
   Millis started = 0;

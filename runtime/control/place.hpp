@@ -10,7 +10,7 @@
 namespace gale::control {
 
 /// Returns the name, unless it could lead out of the folder that it is meant to be in.
-inline const std::string& plain_name(const std::string& name) {
+inline std::string plain_name(std::string name) {
   if (name.empty() || name == "." || name == ".." ||
       name.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
     throw UsageError("a stored file cannot have that name");

@@ -53,4 +53,7 @@ Record decode(std::string_view text) {
   return json.get<Record>();
 }
 
+extern template std::string encode(const topology::Plan&);
+extern template topology::Plan decode(std::string_view);
+
 }  // namespace gale::control

@@ -63,13 +63,7 @@ class Reconciler {
       }
     }
     if (next_.phase == Phase::run && std::ranges::all_of(workers, is_now, &NodeState::ended)) {
-      next_.checkpoint.published = true;
-      if (may_linger && !next_.stop) {
-        linger();
-        return;
-      }
-      next_.phase = Phase::exit;
-      if (!next_.halt.empty() && !std::ranges::all_of(workers, &NodeState::complete)) give_up(next_.halt);
+      conclude(workers, may_linger);
       return;
     }
     if (mourn_the_replaced(nodes)) return;
@@ -92,7 +86,13 @@ class Reconciler {
     }
   }
 
-  void linger() {
+  void conclude(std::span<const NodeState> workers, bool may_linger) {
+    next_.checkpoint.published = true;
+    if (!may_linger || next_.stop) {
+      next_.phase = Phase::exit;
+      if (!next_.halt.empty() && !std::ranges::all_of(workers, &NodeState::complete)) give_up(next_.halt);
+      return;
+    }
     next_.lingers = true;
     next_.replays_only |= !next_.resumable;
     // Tasks that have ended take no more dead letters.

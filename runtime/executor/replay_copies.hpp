@@ -35,7 +35,7 @@ class ReplayCopies {
     std::size_t count = 0;
     std::size_t bytes = 0;
     for (; count < values.size() && (count * sizeof(Value)) + bytes < chunk_size; ++tuples, count += width) {
-      for (const Value& value : values.subspan(count, width))
+      for (const Value& value : values.subspan(count).first(width))
         bytes += gale::detail::has_bytes(value) ? value.size : 0;
     }
     char* const place = take_room((count * sizeof(Value)) + gale::detail::padded(bytes), tuples);

@@ -37,8 +37,11 @@ Move next_move(const cluster::Deployment& deployment, const Sight& sight) {
   if (sight.has_lost_slots) return Move::replace_slots;
   if (sight.free_slots == 0 || deployment.slots.size() >= deployment.version.workers) return Move::none;
   if (deployment.slots.empty()) return Move::place_anew;
-  const bool grows =
-      sight.may_grow && !deployment.is_on_trial() && sight.short_of_slots >= calm_before_growth;
+  // Nobody has asked for a restart, so it must lose nothing.
+  const bool can_restart =
+      deployment.start.resumable || (news != nullptr && (!news->has_run || news->lingers));
+  const bool grows = sight.may_grow && can_restart && !deployment.is_on_trial() &&
+                     sight.short_of_slots >= calm_before_growth;
   return grows ? Move::begin_growth : Move::none;
 }
 

@@ -16,29 +16,37 @@ struct Timed {
   Logbook::Line line;
 };
 
-/// Whole lines: at least `count`, if there are so many, and then back to one that has a time.
-std::vector<Timed> last_lines(const cluster::LogFile& file, const std::string& host, std::size_t count) {
+/// The last whole lines, up to `count`.
+Names last_texts(const cluster::LogFile& file, std::size_t count) {
   const std::uint64_t end = file.size();
   const std::uint64_t kept = std::min(end, cluster::LogFile::kept_bytes);
   for (std::uint64_t bytes = std::min<std::uint64_t>(kept, 64 << 10U);; bytes = std::min(kept, 4 * bytes)) {
     Names texts = absl::StrSplit(file.read(end - bytes, bytes), '\n');
     if (texts.back().empty()) texts.pop_back();
     if (bytes < end && !texts.empty()) texts.erase(texts.begin());
-    std::vector<Timed> lines;
-    absl::Time time = absl::InfinitePast();
-    for (std::string& text : texts) {
-      constexpr std::size_t time_bytes = std::string_view("2000-01-01 00:00:00.000").size();
-      absl::Time stamped;
-      if (absl::ParseTime("%Y-%m-%d %H:%M:%E*S", text.substr(0, time_bytes), &stamped, nullptr))
-        time = std::max(time, stamped);
-      lines.push_back({time, {host, std::move(text)}});
-    }
-    const bool is_enough =
-        lines.size() > count && lines[lines.size() - count - 1].time != absl::InfinitePast();
-    if (!is_enough && bytes < kept) continue;
-    lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));
-    return lines;
+    if (texts.size() < count && bytes < kept) continue;
+    texts.erase(texts.begin(), texts.end() - static_cast<std::ptrdiff_t>(std::min(count, texts.size())));
+    return texts;
   }
+}
+
+std::vector<Timed> last_lines(const os::Path& path, const std::string& host, std::size_t count) {
+  constexpr std::size_t time_bytes = std::string_view("2000-01-01 00:00:00.000").size();
+  const absl::TimeZone zone = absl::LocalTimeZone();
+  Names texts = last_texts(cluster::LogFile(path), count);
+  std::vector<Timed> lines(texts.size());
+  std::optional<absl::Time> next;
+  const auto written =
+      absl::FromChrono(std::chrono::file_clock::to_sys(std::filesystem::last_write_time(path)));
+  for (std::size_t i = texts.size(); i-- > 0;) {
+    absl::Time stamped;
+    if (absl::ParseTime("%Y-%m-%d %H:%M:%E*S", texts[i].substr(0, time_bytes), zone, &stamped, nullptr))
+      next = std::min(next.value_or(stamped), stamped);
+    else if (!next)
+      next = written;
+    lines[i] = {*next, {host, std::move(texts[i])}};
+  }
+  return lines;
 }
 
 }  // namespace
@@ -60,9 +68,8 @@ std::vector<Logbook::Line> Logbook::tail(const std::string& topology, std::size_
   const os::Path folder = folder_ / control::plain_name(topology);
   std::vector<Timed> all;
   for (const std::string& source : os::names_in(folder)) {
-    std::ranges::move(
-        last_lines(cluster::LogFile(folder / source), source.substr(source.find('.') + 1), count),
-        std::back_inserter(all));
+    std::ranges::move(last_lines(folder / source, source.substr(source.find('.') + 1), count),
+                      std::back_inserter(all));
     std::ranges::stable_sort(all, {}, &Timed::time);
     all.erase(all.begin(), all.end() - static_cast<std::ptrdiff_t>(std::min(count, all.size())));
   }

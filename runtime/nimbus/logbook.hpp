@@ -22,7 +22,7 @@ class Logbook {
   [[nodiscard]] std::uint64_t copy(const std::string& topology, const std::string& source,
                                    std::uint64_t start, std::uint64_t offset, std::string_view bytes) const;
 
-  /// The last lines by their time. One without, such as a plugin's output, stays after the one before it.
+  /// The last lines by their time. One without, such as a plugin's output, takes that of its host's next.
   [[nodiscard]] std::vector<Line> tail(const std::string& topology, std::size_t count) const;
 
  private:

@@ -31,9 +31,8 @@ void Nimbus::join(bool is_new) {
   } else if (!cluster::has_mark(
                  storage, cluster::identity_mark(control::decode<cluster::StorageMark>(known.text).id))) {
     throw UsageError(
-        "the cluster's packages and checkpoints are not in this Nimbus's storage, {}; several Nimbuses need "
-        "a "
-        "'storage' that they share; if the old one is lost for good, start with --new-storage",
+        "the cluster's packages and checkpoints are not in this Nimbus's storage, {}; several Nimbuses "
+        "need a 'storage' that they share; if the old one is lost for good, start with --new-storage",
         storage::open(storage)->place_of(""));
   }
 }

@@ -36,6 +36,14 @@ void refuse_taken_name(Scheduler& scheduler, const std::string& name) {
                          : "'gale upgrade' would replace it; or kill it, or use another name");
 }
 
+/// What the user may not expect of a restart, or empty.
+std::string outlook_of_restart(Scheduler& scheduler, const Deployment& deployment) {
+  const control::Directive* const news = scheduler.news_of(deployment);
+  if (news != nullptr && (news->lingers || news->spouts_rest()))
+    return "its input is over, so nothing is read; 'gale upgrade --fresh' would start over";
+  return deployment.start.resumable ? "" : "it takes no checkpoints, so its spouts and bolts start over";
+}
+
 std::string shown(const std::string& text) { return topology::presentable(topology::quote(text)); }
 
 }  // namespace
@@ -130,7 +138,8 @@ Orders::Accepted Orders::order_upgrade(Scheduler& scheduler, const topology::Pla
   deployment.notice.clear();
   scheduler.save(deployment);
   nimbus_.logbook().note(plan.name, GALE_INFO, fmt::format("changing to the package {:.12}", next.package));
-  return {deployment.id, next.package};
+  return {deployment.id, next.package,
+          upgrading.intent.fresh ? "" : outlook_of_restart(scheduler, deployment)};
 }
 
 Orders::Accepted Orders::upgrade(const std::string& topology, std::string_view package,
@@ -149,7 +158,8 @@ Orders::Accepted Orders::roll_back(const std::string& topology, const Upgrading&
   const auto scheduler = nimbus_.lead();
   const Deployment deployment = settled(*scheduler, topology);
   if (deployment.previous.package.empty())
-    throw api::Refusal(409, "'{}' has no previous version, since it was never upgraded", deployment.name);
+    throw api::Refusal(409, "'{}' has no previous version, as it was not upgraded since its submit",
+                       deployment.name);
   const topology::Plan plan = nimbus_.depot().plan_of(deployment.previous.package);
   check_upgrade(*scheduler, topology, plan, upgrading.intent);
   return order_upgrade(*scheduler, plan, deployment.previous, upgrading);
@@ -159,9 +169,11 @@ Orders::Accepted Orders::set_active(const std::string& topology, bool is_active)
   const auto scheduler = nimbus_.lead();
   Deployment deployment = settled(*scheduler, topology);
   deployment.active = is_active;
-  if (is_active) deployment.error.clear();
-  scheduler->save(deployment);
   nimbus_.logbook().note(deployment.name, GALE_INFO, is_active ? "activated" : "deactivated");
+  if (is_active && !std::exchange(deployment.error, "").empty())
+    scheduler->launch(deployment);
+  else
+    scheduler->save(deployment);
   return {deployment.id};
 }
 
@@ -189,7 +201,7 @@ Orders::Accepted Orders::rebalance(const std::string& topology, const Rebalancin
                        .next = completed(next, plan)};
   scheduler->save(deployment);
   nimbus_.logbook().note(deployment.name, GALE_INFO, "rebalancing");
-  return {deployment.id};
+  return {.id = deployment.id, .outlook = outlook_of_restart(*scheduler, deployment)};
 }
 
 Orders::Accepted Orders::kill(const std::string& topology, std::optional<Duration> wait) {

@@ -36,7 +36,7 @@ class Scheduler {
 
   /// Writes a new deployment, or a changed copy of one that was just read.
   void save(cluster::Deployment deployment);
-  /// Gives a new deployment its slots, and writes it.
+  /// Gives a deployment that has not begun its slots, and writes it.
   void launch(cluster::Deployment deployment);
   /// Ends the generation for good, and returns where it left off.
   control::Directive fence(const cluster::Deployment& deployment);

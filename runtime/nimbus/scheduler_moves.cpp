@@ -57,6 +57,12 @@ void Scheduler::conclude_change(Deployment deployment) {
   const control::Directive last = fence(deployment);
   const Change change = deployment.change;
   if (change.kind == Change::Kind::kill) {
+    if (deployment.is_on_trial() &&
+        last.on_trial) {  // The next submit is to find what the version before left.
+      deployment.trial.before.generation = deployment.start.generation + 1;
+      deployment.start = deployment.trial.before;
+      fence(deployment);
+    }
     store_.remove(cluster::deployments_path + '/' + deployment.name);
     pool_.release(deployment.slots);
     release_packages(deployment, {});
@@ -82,6 +88,7 @@ void Scheduler::begin_trial(Deployment& deployment, const Change& change, const 
     const control::Start before =
         std::exchange(start, depot_.begin(depot_.plan_of(change.next.package), last, change.intent, outlook));
     start.on_trial = true;
+    start.replays_only = before.replays_only && !change.intent.fresh;
     deployment.trial = {change.trial, std::exchange(deployment.version, change.next), before};
     deployment.error.clear();
     if (start.run != before.run || !change.intent.dropped.empty())

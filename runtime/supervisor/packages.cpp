@@ -44,7 +44,13 @@ topology::Plan Packages::fetch(const std::string& package) const {
     control::Place place = shelves_.packages();
     place.waits = true;
     const auto blobs = storage::open(place);
-    const std::string bytes = blobs->get(package);
+    std::string bytes;
+    try {
+      bytes = blobs->get(package);
+    } catch (const std::system_error& error) {
+      if (!storage::is_missing(error)) throw;
+      throw Error("the package {} is missing", blobs->place_of(package));
+    }
     if (cluster::sha256(bytes) != package)
       throw Error("{} is not the package that was submitted", blobs->place_of(package));
     cluster::unpack(bytes, folder);
@@ -53,8 +59,7 @@ topology::Plan Packages::fetch(const std::string& package) const {
   if (!plan.checkpoint_folder.empty() && !cluster::has_mark(shelves_.state(plan), cluster::shared_mark)) {
     throw Error(
         "'topology.checkpoint.url' is {}, which this host does not share with Nimbus; checkpoints there "
-        "would be "
-        "lost with the host, so leave the key out, or mount one folder on all",
+        "would be lost with the host, so leave the key out, or mount one folder on all",
         plan.checkpoint_folder);
   }
   return plan;

@@ -4,7 +4,8 @@
 
 namespace gale::supervisor {
 
-std::map<std::string, Posting> Postings::read() {
+std::map<std::string, Posting> Postings::read(std::vector<std::uint32_t> slots) {
+  self_.ports = std::move(slots);
   store_.set(path(), control::encode(self_), coordination::Lifetime::ephemeral);
   deployments_.tidy();
   const cluster::Assigned* const assigned = assigned_.get(cluster::assignments_path + '/' + self_.id);

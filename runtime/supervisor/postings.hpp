@@ -18,7 +18,7 @@ class Postings {
 
   /// Offers the slots, and returns what is to run in them, valid until the next call. Each key names one
   /// stay of one worker, and can name a file.
-  std::map<std::string, Posting> read();
+  std::map<std::string, Posting> read(std::vector<std::uint32_t> slots);
   void withdraw() { store_.remove(path()); }
 
  private:

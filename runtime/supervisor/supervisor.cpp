@@ -37,6 +37,7 @@ Supervisor::Supervisor(cluster::Config config, const Clock& clock)
     : config_(std::move(config)),
       clock_(clock),
       residence_(config_),
+      slots_(residence_.address(), config_.slots),
       work_(work_folder_in(config_.data_dir)),
       shelves_(config_),
       store_(config_),
@@ -49,9 +50,9 @@ Supervisor::Supervisor(cluster::Config config, const Clock& clock)
 }
 
 Time Supervisor::step() {
-  const bool is_connected = outage_.survive([this] { consult(); });
+  Time next = slots_.review(clock_.now());
+  if (!outage_.survive([this] { consult(); })) next = clock_.now() + 200ms;
   const std::uint64_t changes = store_.changes();
-  Time next = is_connected ? never : clock_.now() + 200ms;
   std::set<std::string> packages;
   for (const auto& [key, lease] : leases_) packages.insert(lease.deployment.version.package);
   if (!has_leftovers_) packages_.keep_only(packages);
@@ -69,6 +70,20 @@ void Supervisor::consult() {
   for (const std::string& key : os::names_in(work_ / "crews")) {
     if (!leases_.contains(key)) crew::clear_away(work_ / "crews" / key);
   }
+  look_over_slots();
+  read_leases();
+}
+
+void Supervisor::look_over_slots() {
+  for (const std::uint32_t port : config_.slots) {
+    try {
+      if (std::ranges::none_of(leases_, [&](const auto& entry) { return entry.second.port() == port; }))
+        slots_.check(port);
+    } catch (const std::system_error& error) {
+      log::warning("the slot {} is withdrawn for now: {}", port, error.what());
+      slots_.withdraw(port, clock_.now());
+    }
+  }
 }
 
 void Supervisor::join() {
@@ -79,9 +94,8 @@ void Supervisor::join() {
       !cluster::has_mark(shelves_.root(),
                          cluster::identity_mark(control::decode<cluster::StorageMark>(mark->text).id))) {
     throw UsageError(
-        "'storage' is {}, and what this host finds there is not what Nimbus does; checkpoints on one host's "
-        "own "
-        "disk would be lost with it, so mount the shared folder there, or set 'storage' as Nimbus has it",
+        "'storage' is {}, and what this host finds there is not what Nimbus does; checkpoints on one "
+        "host's own disk would be lost with it, so mount the shared folder, or set it as Nimbus has it",
         config_.storage);
   }
   has_joined_ = true;
@@ -89,12 +103,11 @@ void Supervisor::join() {
 }
 
 void Supervisor::read_leases() {
-  const std::map<std::string, Posting> wanted = postings_.read();
+  const std::map<std::string, Posting> wanted = postings_.read(slots_.offered());
   std::erase_if(leases_, [&](const auto& entry) {
     const auto& [key, lease] = entry;
     if (wanted.contains(key)) return false;
-    log::info("{}: worker {} leaves port {}", lease.deployment.name, lease.worker,
-              lease.deployment.slots[lease.worker].port);
+    log::info("{}: worker {} leaves port {}", lease.deployment.name, lease.worker, lease.port());
     if (!lease.tenant) crew::clear_away(work_ / "crews" / key);
     return true;
   });
@@ -109,32 +122,47 @@ void Supervisor::read_leases() {
   }
 }
 
+// What the system refuses, such as a port or room on the disk, another host may grant. Anything else would
+// go wrong there too.
 Time Supervisor::serve(const std::string& key, Lease& lease) {
-  const Deployment& deployment = lease.deployment;
+  const std::string& name = lease.deployment.name;
   try {
-    if (!lease.failure.empty()) {
-      director::Director director(store_, deployment.name);
-      director.catch_up(deployment.start);
-      director.end(deployment.start.generation, lease.failure);
-      director.announce();
-      return never;
-    }
-    if (!lease.tenant) {
-      const std::optional<topology::Plan> plan = packages_.plan_of(deployment.version.package);
-      if (!plan) return never;
-      lease.tenant = std::make_unique<Tenant>(
-          store_, deployment, lease.worker,
-          shaped(*plan, deployment.version, static_cast<std::uint32_t>(deployment.slots.size())),
-          prepare_site(key, lease, *plan), clock_);
-    }
-    return lease.tenant->step(deployment);
+    return run(key, lease);
+  } catch (const std::system_error& error) {
+    const std::string text = fmt::format("the slot {} is withdrawn for now: {}", lease.port(), error.what());
+    log::warning("{}: {}", name, text);
+    cluster::append_to_log(fs::path(config_.data_dir) / "logs" / name, GALE_WARNING, text);
+    slots_.withdraw(lease.port(), clock_.now());
   } catch (const std::exception& error) {
     if (!lease.failure.empty()) return clock_.now() + 1s;
-    log::error("{}: {}", deployment.name, error.what());
+    log::error("{}: {}", name, error.what());
     lease.failure = fmt::format("on {}: {}", residence_.member().host, error.what());
-    lease.tenant.reset();
-    return clock_.now();
   }
+  lease.tenant.reset();
+  return clock_.now();
+}
+
+Time Supervisor::run(const std::string& key, Lease& lease) {
+  const Deployment& deployment = lease.deployment;
+  if (std::ranges::count(slots_.offered(), lease.port()) == 0) return never;
+  if (!lease.failure.empty()) {
+    director::Director director(store_, deployment.name);
+    director.catch_up(deployment.start);
+    director.end(deployment.start.generation, lease.failure);
+    director.announce();
+    return never;
+  }
+  if (!lease.tenant) {
+    const std::optional<topology::Plan> plan = packages_.plan_of(deployment.version.package);
+    if (!plan) return never;
+    const bool may_adopt = fs::exists(work_ / "crews" / key);
+    if (!may_adopt) slots_.check(lease.port());
+    const auto workers = static_cast<std::uint32_t>(deployment.slots.size());
+    lease.tenant =
+        std::make_unique<Tenant>(store_, deployment, lease.worker, shaped(*plan, deployment.version, workers),
+                                 prepare_site(key, lease, *plan), clock_);
+  }
+  return lease.tenant->step(deployment);
 }
 
 crew::Site Supervisor::prepare_site(const std::string& key, const Lease& lease,
@@ -155,8 +183,8 @@ crew::Site Supervisor::prepare_site(const std::string& key, const Lease& lease,
   const std::string link_key =
       cluster::link_key_of(config_.supervisor_key, deployment.id, deployment.start.generation);
   return {.common = {.run_id = deployment.start.run,
-                     .links = {residence_.member().id, residence_.address(),
-                               deployment.slots[lease.worker].port, transport::curve_key_of(link_key)},
+                     .links = {residence_.member().id, residence_.address(), lease.port(),
+                               transport::curve_key_of(link_key)},
                      .on_cluster = true,
                      .workers_here = static_cast<std::uint32_t>(std::ranges::count(
                          deployment.slots, residence_.member().id, &cluster::Slot::supervisor)),

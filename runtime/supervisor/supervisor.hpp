@@ -12,6 +12,7 @@
 #include "supervisor/log_shipper.hpp"
 #include "supervisor/packages.hpp"
 #include "supervisor/postings.hpp"
+#include "supervisor/slots.hpp"
 #include "supervisor/tenant.hpp"
 
 namespace gale::supervisor {
@@ -33,19 +34,24 @@ class Supervisor {
     cluster::Deployment deployment;
     std::uint32_t worker = 0;
     std::unique_ptr<Tenant> tenant;  ///< Null until its package is there.
-    std::string failure;
+    std::string failure;             ///< Of the topology, for the director's record.
+
+    [[nodiscard]] std::uint32_t port() const { return deployment.slots[worker].port; }
   };
 
   void consult();
   void join();
   void read_leases();
+  void look_over_slots();
   Time serve(const std::string& key, Lease& lease);
+  Time run(const std::string& key, Lease& lease);
   [[nodiscard]] crew::Site prepare_site(const std::string& key, const Lease& lease,
                                         const topology::Plan& plan) const;
 
   cluster::Config config_;
   const Clock& clock_;
   cluster::Residence residence_;
+  Slots slots_;
   os::Path work_;
   cluster::Shelves shelves_;
   cluster::ZooKeeperStore store_;

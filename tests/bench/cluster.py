@@ -36,7 +36,7 @@ def encryption(setting: Setting) -> Iterator[Figure]:
         pairs = [(job(links="tcp"), job(links="curve")) for _ in range(setting.rounds)]
         section = "Two workers, with CURVE between them"
         yield Figure(section, name, "M/s", [curve / 1e6 for _, curve in pairs])
-        yield Figure(section, f"{name}, against plain TCP", "times", [curve / plain for plain, curve in pairs])
+        yield Figure(section, f"{name}, against TCP", "times", [curve / plain for plain, curve in pairs])
 
 
 def seconds_until(condition: Callable[[], bool]) -> float:
@@ -54,7 +54,7 @@ def children_of(process: int) -> list[int]:
 
 @contextmanager
 def dev_cluster(setting: Setting) -> Iterator[int]:
-    command = [setting.build / "bin/gale", "dev-cluster", "--data-dir=dev", "--supervisors=3", "--slots=1"]
+    command = [f"{setting.build}/bin/gale", "dev-cluster", "--data-dir=dev", "--supervisors=3", "--slots=1"]
     with subprocess.Popen(command, cwd=setting.folder, stderr=subprocess.DEVNULL) as cluster:
         try:
             seconds_until((setting.folder / "dev/client.yaml").exists)
@@ -144,6 +144,7 @@ def times(setting: Setting) -> Iterator[Figure]:
 def measure(setting: Setting) -> Iterator[Figure]:
     yield from encryption(setting)
     yield from times(setting)
-    figures = json.loads(output_of([str(setting.build / "tests/bench/simulated_cluster")], setting.folder))
+    program = setting.build / "tests/bench/simulated_cluster"
+    figures = json.loads(output_of([str(program), str(setting.folder)], setting.folder))
     for key, (name, unit) in SIMULATED.items():
         yield Figure("1,000 simulated hosts with 10,000 tasks", name, unit, [figures[key]])

@@ -64,13 +64,13 @@ class PlayedWorker {
 
 struct Host {
   Host(const cluster::Config& config, const std::string& id)
-      : store(config), postings(store, {id, id, {6700, 6701, 6702, 6703}}, config.nimbus_public_key) {}
+      : store(config), postings(store, {id, id}, config.nimbus_public_key) {}
 
   void step(const topology::Layout& layout, bool checkpoints) {
     connect(store);
     seen = store.changes();
     running = 0;
-    const auto wanted = postings.read();
+    const auto wanted = postings.read({6700, 6701, 6702, 6703});
     std::erase_if(workers, [&](const auto& entry) { return !wanted.contains(entry.first); });
     for (const auto& [key, posting] : wanted)
       running +=
@@ -237,8 +237,9 @@ void simulate(const os::Path& folder) {
 }  // namespace
 }  // namespace gale::bench
 
-int main() try {
-  gale::bench::simulate(std::filesystem::current_path());
+int main(int argc, char** argv) try {
+  if (argc != 2) return 2;
+  gale::bench::simulate(argv[1]);
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

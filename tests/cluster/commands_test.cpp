@@ -3,6 +3,7 @@
 
 #include "cluster/testbed.hpp"
 #include "plugins/trial.hpp"
+#include "transport/socket.hpp"
 
 namespace gale::test {
 namespace {
@@ -23,7 +24,7 @@ std::string with_trouble(const std::string& options) {
 TEST_F(ClusterCommands, AFinishedTopologyStaysUntilItIsKilledAndTheNextStartsAfresh) {
   start_cluster(2, 2);
   box.append("shared/text", "to be or not to be\n");
-  const Words submit{"submit", GALE_SOURCE_DIR "/topologies/wordcount.yaml",
+  const Words submit{"submit", os::Path(GALE_SOURCE_DIR) / "topologies/wordcount.yaml",
                      "--set",  "input=" + (box / "shared/text").string(),
                      "-c",     "topology.workers=3"};
   EXPECT_EQ(expect({"list"}).out, "No topologies.\n");
@@ -155,6 +156,7 @@ bolts: [{id: out, plugin: file, from: in, options: {path: ${shared}/copy, format
 )";
   EXPECT_THAT(send("submit", copy, {}, 1).err, AllOf(HasSubstr("shared/late"), HasSubstr("INACTIVE")));
   EXPECT_THAT(expect({"list"}).out, testing::ContainsRegex("INACTIVE +0 of 1 .*failed: .*shared/late"));
+  EXPECT_THAT(expect({"activate", "job"}, 1).err, HasSubstr("shared/late"));
   run_shell(box, "umask 022; echo here >shared/late");
   expect({"activate", "job"});
   await_listed("phase", "finished");
@@ -162,6 +164,72 @@ bolts: [{id: out, plugin: file, from: in, options: {path: ${shared}/copy, format
   send("upgrade", copy, {"-c", "topology.max.attempts=3"});
   await_listed("phase", "finished");
   EXPECT_EQ(box.read("shared/copy"), "here\n");
+}
+
+TEST_F(ClusterCommands, AKillDuringATrialLeavesWhatTheVersionBeforeHadSaved) {
+  start_cluster(1, 2);
+  start_feeding();
+  send("submit", following_count);
+  await_progress();
+  send("submit", with_trouble("does: unavailable"), {"--pack", "job.tar"});
+  ASSERT_EQ(http("POST", "topology/job/upgrade?fresh&wait=600", {"--data-binary", "@job.tar"}).status, 200);
+  await_log("no luck");
+  expect({"kill", "job", "-w", "0"});
+  EXPECT_THAT(send("submit", following_count).err, HasSubstr("resuming from checkpoint"));
+  expect_exact_totals();
+}
+
+TEST_F(ClusterCommands, OneThatSavesNothingSaysThatItStartsOverAndIsNotReadAgainOnceItHasFinished) {
+  start_cluster(1, 2);
+  box.append("shared/text", "once\n");
+  const std::string copy = R"(
+config: {topology.guarantee: at-most-once}
+spouts: [{id: in, plugin: file, options: {path: ${shared}/text, follow: ${follow}}}]
+bolts: [{id: out, plugin: file, from: in, options: {path: ${shared}/copy, format: lines}}]
+)";
+  send("submit", copy, {"--set", "follow=true", "--inactive"});
+  EXPECT_THAT(send("upgrade", copy, {"--set", "follow=false"}).err,
+              HasSubstr("its spouts and bolts start over"));
+  expect({"activate", "job"});
+  await_listed("phase", "finished");
+  EXPECT_THAT(expect({"rebalance", "job", "-n", "2"}).err, HasSubstr("its input is over"));
+  await_listed("phase", "finished");
+  EXPECT_THAT(expect({"rollback", "job"}).err, HasSubstr("its input is over"));
+  await_listed("phase", "finished");
+  EXPECT_EQ(box.read("shared/copy"), "once\n");
+}
+
+TEST_F(ClusterCommands, AFileThatEachHostWouldHaveItsOwnOfIsNeitherWrittenNorFollowed) {
+  start_cluster(1, 2);
+  box.write("job/resources/text", "one\n");
+  EXPECT_THAT(
+      send("submit", absl::StrReplaceAll(following_count, {{"${shared}/counts", "resources/counts"}}), {}, 1)
+          .err,
+      HasSubstr("to write one, give its absolute path"));
+  EXPECT_THAT(
+      send("upgrade", absl::StrReplaceAll(following_count, {{"${shared}/text", "resources/text"}}), {}, 1)
+          .err,
+      HasSubstr("to follow one, give its absolute path"));
+}
+
+TEST_F(ClusterCommands, ASlotWhosePortIsTakenIsWithdrawnAndAClonedSupervisorIsAnother) {
+  start_cluster(1, 2);
+  const std::string host = "host=" + hosts.address(1);
+  EXPECT_THAT(start_supervisor(3, 1, {"-c", host}).wait().err, HasSubstr("another supervisor has the slot"));
+  transport::Network network;
+  std::optional<transport::Socket> squatter(std::in_place, network, transport::Socket::Type::pull);
+  squatter->bind("tcp://" + hosts.address(1) + ":6801");
+  start_feeding();
+  EXPECT_THAT(send("submit", following_count).err, HasSubstr("ACTIVE on 1 of 2 workers"));
+  await_log("the slot 6701 is withdrawn for now: cannot listen on");
+  await_progress();
+
+  run_shell(box, "cp -a supervisor-1 supervisor-2; rm -r supervisor-2/work");
+  start_supervisor(2, 1);
+  await_listed("workers", 2);
+  squatter.reset();
+  EXPECT_TRUE(eventually([&] { return view("cluster/summary")["slotsTotal"] == 3; }));
+  expect_exact_totals();
 }
 
 TEST_F(ClusterCommands, DeadLettersAreListedReplayedAndPurged) {

@@ -110,17 +110,18 @@ TEST_F(Doors, TheApiSurvivesGarbageOversizeAndSlowRequests) {
               Not(HasSubstr("HTTP")));
   EXPECT_THAT(knock(false)->say(noise(100'000)).answer(), Not(HasSubstr("HTTP")));
   const std::string post = "POST /api/v1/topology";
-  for (const auto& [request, status] : std::vector<std::pair<std::string, std::string>>{
-           {noise(5000) + "\r\n\r\n", "400"},
-           {"GET /" + std::string(100'000, 'x'), "431"},
-           {post + " HTTP/1.1\r\nContent-Length: 999999999\r\n\r\n", "401"},
-           {post + " HTTP/1.1\r\n" + token + "Content-Length: 1073741825\r\n\r\n", "413"},
-           {post + "/job/kill HTTP/1.1\r\n" + token + "Transfer-Encoding: chunked\r\n\r\nfffffff\r\n", "413"},
-           {post + " HTTP/1.0\r\n" + token + "Content-Length: 3000\r\n\r\n" + noise(3000), "400"},
-           {post + "/job/rebalance HTTP/1.0\r\n" + token + "Content-Length: 900000\r\n\r\n" +
-                std::string(900'000, '['),
-            "400"},
-           {"GET /api/v1/topology/%00%ff%0d%0a HTTP/1.0\r\n" + token + "\r\n", "404"}}) {
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {noise(5000) + "\r\n\r\n", "400"},
+      {"GET /" + std::string(100'000, 'x'), "431"},
+      {post + " HTTP/1.1\r\nContent-Length: 999999999\r\n\r\n", "401"},
+      {post + " HTTP/1.1\r\n" + token + "Content-Length: 1073741825\r\n\r\n", "413"},
+      {post + "/job/kill HTTP/1.1\r\n" + token + "Transfer-Encoding: chunked\r\n\r\nfffffff\r\n", "413"},
+      {post + " HTTP/1.0\r\n" + token + "Content-Length: 3000\r\n\r\n" + noise(3000), "400"},
+      {post + "/job/rebalance HTTP/1.0\r\n" + token + "Content-Length: 900000\r\n\r\n" +
+           std::string(900'000, '['),
+       "400"},
+      {"GET /api/v1/topology/%00%ff%0d%0a HTTP/1.0\r\n" + token + "\r\n", "404"}};
+  for (const auto& [request, status] : refusals) {
     EXPECT_THAT(knock(true)->say(request).answer(), testing::StartsWith("HTTP/1.1 " + status))
         << request.substr(0, 40);
   }

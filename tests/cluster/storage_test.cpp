@@ -119,9 +119,9 @@ class S3Storage : public ClusterStorage {
                           secret));
     const std::string address = hosts.address(0);
     server_.emplace(box,
-                    Words{GALE_SEAWEEDFS "/bin/weed", "-logtostderr", "server", "-dir=s3", "-ip=" + address,
-                          "-ip.bind=" + address, "-master.telemetry=false", "-master.volumeSizeLimitMB=64",
-                          "-master.raftHashicorp", "-volume.minFreeSpace=0",
+                    Words{os::Path(GALE_SEAWEEDFS) / "bin/weed", "-logtostderr", "server", "-dir=s3",
+                          "-ip=" + address, "-ip.bind=" + address, "-master.telemetry=false",
+                          "-master.volumeSizeLimitMB=64", "-master.raftHashicorp", "-volume.minFreeSpace=0",
                           fmt::format("-volume.port={}", admin::free_port()), "-s3", "-s3.ip.bind=" + address,
                           "-s3.config=s3/users.json", "-s3.port.iceberg=0", "-s3.localSocket=s3/s3.socket",
                           "-filer.localSocket=s3/filer.socket"});

@@ -44,10 +44,12 @@ class Testbed : public testing::Test {
   /// Runs a command of `gale` as the administrator.
   [[nodiscard]] Result command(const Words& arguments) const;
   /// The same, and expects that exit status.
-  Result expect(const Words& arguments, int status = 0) const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Result expect(const Words& arguments, int status = 0) const;
   /// `topology` has no name, and is "job". In it, ${shared} is the folder that all hosts share.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
   Result send(const std::string& verb, const std::string& topology, const Words& flags = {},
-              int status = 0) const;  // NOLINT(modernize-use-nodiscard)
+              int status = 0) const;
   /// Calls the API with curl. The status is that of HTTP.
   [[nodiscard]] Result http(const std::string& method, const std::string& path, const Words& options = {},
                             int host = 0) const;

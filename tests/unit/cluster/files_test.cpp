@@ -88,17 +88,17 @@ TEST(Deployments, AreReadBackWholeAndOnlyAsNimbusSignedThem) {
   EXPECT_THROW(cluster::verified(path + "2", text, cluster::public_key_of(key)), Error);
 }
 
-TEST(Logbook, MergesHostsByTimeAndKeepsOutputAfterItsLine) {
+TEST(Logbook, MergesHostsByTimeAndKeepsOutputBeforeItsNextLine) {
   const Sandbox box;
   const nimbus::Logbook logbook(box.path());
-  const std::string first = "2027-01-01 00:00:01.000 a1\noutput\n2027-01-01 00:00:03.000 a3\n";
+  const std::string first = "2001-01-01 00:00:01.000 a1\noutput\n2001-01-01 00:00:03.000 a3\n";
   EXPECT_EQ(logbook.copy("job", "id.10.0.0.1", 0, 0, first), first.size());
   EXPECT_EQ(logbook.copy("job", "id.b", 0, 5, "after a gap\n"), 0);
-  static_cast<void>(logbook.copy("job", "id.b", 0, 0, "2027-01-01 00:00:02.000 b2\n"));
+  static_cast<void>(logbook.copy("job", "id.b", 0, 0, "2001-01-01 00:00:02.000 b2\nnewest\n"));
   Names lines;
-  for (const auto& [host, text] : logbook.tail("job", 3))
+  for (const auto& [host, text] : logbook.tail("job", 4))
     lines.push_back(host + ' ' + text.substr(text.rfind(' ') + 1));
-  EXPECT_THAT(lines, ElementsAre("10.0.0.1 output", "b b2", "10.0.0.1 a3"));
+  EXPECT_THAT(lines, ElementsAre("b b2", "10.0.0.1 output", "10.0.0.1 a3", "b newest"));
 }
 
 TEST(Logbook, KeepsOnlyTheEndOfALongLog) {

@@ -83,6 +83,16 @@ TEST_F(Course, AFullyPlacedTopologyStaysAndAShortOneGrowsOnceSlotsStopComing) {
   EXPECT_EQ(next(), Move::place_anew);
 }
 
+TEST_F(Course, OneThatSavesNothingDoesNotGrowWhileItHasSomethingToLose) {
+  job.slots.pop_back();
+  job.start.resumable = false;
+  sight.short_of_slots = 1h;
+  news.has_run = true;
+  EXPECT_EQ(next(), Move::none);
+  news.lingers = true;
+  EXPECT_EQ(next(), Move::begin_growth);
+}
+
 TEST_F(Course, AChangeTakesItsWaitEvenIfDrainedAndItsPatienceIfNot) {
   job.change = {.kind = cluster::Change::Kind::kill, .wait = 3s, .patience = 5s};
   sight.changing = 4s;
