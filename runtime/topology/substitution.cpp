@@ -52,6 +52,13 @@ bool is_reference_name(std::string_view name) {
   });
 }
 
+/// Flux puts a property into the YAML as text, where quotes around it are no part of it.
+std::string unquoted(const std::string& text) {
+  const bool is_quoted =
+      (text.starts_with('"') || text.starts_with('\'')) && text.find(text.front(), 1) == text.size() - 1;
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 }  // namespace
 
 std::string shield_references(std::string_view yaml) {
@@ -167,10 +174,7 @@ std::string Substitution::resolve_item(const std::string& name, std::string_view
     diagnostics_.error(line, R"(${{{}}} is no list such as ["a", "b"] with an item {})", name, quote(index));
     return {};
   }
-  const std::string item(absl::StripAsciiWhitespace(items[place]));
-  const bool is_quoted =
-      item.size() > 1 && item.front() == item.back() && (item.front() == '"' || item.front() == '\'');
-  return is_quoted ? item.substr(1, item.size() - 2) : item;
+  return unquoted(std::string(absl::StripAsciiWhitespace(items[place])));
 }
 
 std::optional<std::string> Substitution::look_up(const std::string& name, Line line) {
@@ -179,7 +183,7 @@ std::optional<std::string> Substitution::look_up(const std::string& name, Line l
     value = environment_(name.substr(environment_prefix.size()));
   } else {
     named_.insert(name);
-    if (properties_.contains(name)) value = properties_.at(name);
+    if (properties_.contains(name)) value = unquoted(properties_.at(name));
     if (parameters_.contains(name)) value = parameters_.at(name);
   }
   if (!value) return std::nullopt;

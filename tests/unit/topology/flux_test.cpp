@@ -105,7 +105,7 @@ TEST(Properties, AreReadAsJavaReadsThem) {
 
 TEST(Properties, StandBehindParametersAndHaveItems) {
   Source source = source_of(head + "config: {a: ${a}, b: ${b}, c: ${list[1]}}", {{"a", "set"}});
-  source.properties = {{"a", "no"}, {"b", "x: [y"}, {"list", R"(["one", "two"])"}, {"unused", ""}};
+  source.properties = {{"a", "no"}, {"b", "'x: [y'"}, {"list", R"(["one", "two"])"}, {"unused", ""}};
   const Loaded result = loaded(source);
   EXPECT_EQ(result.plan.components[0].config, Data::map({{"a", "set"}, {"b", "x: [y"}, {"c", "two"}}));
   EXPECT_THAT(result.notes, IsEmpty());
