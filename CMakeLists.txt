@@ -3,6 +3,7 @@ project(Gale VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GALE_TESTS "Build the tests and benchmarks" OFF)
 option(GALE_CLUSTER "Build the commands for clusters, which need ZooKeeper's client and libarchive" ON)
+option(GALE_CONNECTORS "Build the connectors whose client libraries are installed" ON)
 option(GALE_WERROR "Treat warnings as errors" OFF)
 option(GALE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

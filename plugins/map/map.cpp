@@ -1,4 +1,5 @@
 // `map`: filters, computes and reshapes with Lua.
+#include <gale/kit/input_row.hpp>
 #include <gale/plugin.hpp>
 
 #include "lua/program.hpp"
@@ -6,34 +7,6 @@
 
 namespace gale::map {
 namespace {
-
-/// The fields of all inputs as one row, in which those that an input lacks are null.
-class InputRow {
- public:
-  explicit InputRow(const Context& c) {
-    const std::vector<Input> inputs = c.inputs();
-    for (const Input& input : inputs) {
-      std::vector<std::size_t>& places = places_.emplace_back();
-      for (const std::string& field : input.fields) places.push_back(place_of(field, fields_));
-    }
-    const auto is_whole = [&](const Input& input) { return input.fields == fields_; };
-    if (!std::ranges::all_of(inputs, is_whole)) row_.resize(fields_.size());
-  }
-
-  [[nodiscard]] const Names& fields() const { return fields_; }
-
-  Values of(const Tuple& in) {
-    if (row_.empty()) return in.values();
-    std::ranges::fill(row_, Value());
-    for (std::size_t i = 0; i < in.values().size(); ++i) row_[places_[in.input()][i]] = in.values()[i];
-    return row_;
-  }
-
- private:
-  Names fields_;
-  std::vector<std::vector<std::size_t>> places_;
-  std::vector<Value> row_;  // empty if the inputs are alike
-};
 
 bool mentions(const std::string& code, const std::string& name) {
   const auto is_within_name = [&](std::size_t at) {
@@ -116,7 +89,7 @@ class Map : public Bolt {
     if (condition) outputs_.push_back({"else", input_.fields()});
   }
 
-  InputRow input_;
+  kit::InputRow input_;
   std::vector<lua::Script::Stream> outputs_;
   std::vector<Stream> streams_;  // one for each output
   std::optional<lua::Script> script_;

@@ -1,2 +1,1 @@
-find_package(CURL REQUIRED)
 gale_layer(gale_base CURL::libcurl)

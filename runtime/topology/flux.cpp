@@ -18,7 +18,7 @@ constexpr std::array object_keys{"className",  "constructorArgs", "configMethods
                                  "properties", "factory",         "factoryArgs"};
 
 /// By a class's name without its package.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> counterparts{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 17> counterparts{{
     {"TestWordSpout", "the plugin 'generate'"},
     {"RandomSentenceSpout", "the plugin 'generate'"},
     {"HdfsSpout", "the plugin 'file', on a mounted file system,"},
@@ -30,6 +30,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> counterp
     {"WordCountBolt", "the plugin 'count'"},
     {"RollingCountBolt", "the plugin 'window'"},
     {"JoinBolt", "the plugin 'join'"},
+    {"RedisStoreBolt", "the plugin 'redis'"},
+    {"RedisLookupBolt", "the plugin 'redis', with 'into',"},
+    {"RedisFilterBolt", "the plugin 'redis', with a 'map' after it,"},
     {"ShellSpout", "the plugin 'shell'"},
     {"ShellBolt", "the plugin 'shell'"},
     {"PartialKeyGrouping", "the grouping 'partial_key'"},

@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/secrets.hpp"
 #include "topology/scalars.hpp"
@@ -69,6 +70,10 @@ bool is_left_out(const Node& node, const OptionSpec& option) {
   return node.is_blank() && option.type != OptionType::string;
 }
 
+/// Debian's package for each connector, which a build may leave out.
+const std::map<std::string, std::string> client_libraries{{"http", "libcurl4-openssl-dev"},
+                                                          {"redis", "libhiredis-dev"}};
+
 const PluginSpec* find_plugin(const Setting& setting, gale_kind kind, const Plugins& plugins,
                               Diagnostics& diagnostics) {
   const std::optional<std::string> name = setting.text();
@@ -83,6 +88,9 @@ const PluginSpec* find_plugin(const Setting& setting, gale_kind kind, const Plug
   if (other_kind != nullptr) {
     diagnostics.error(setting.line(), "plugin {} is a {}, not a {}", quote(*name), name_of(other_kind->kind),
                       name_of(kind));
+  } else if (const auto connector = client_libraries.find(*name); connector != client_libraries.end()) {
+    diagnostics.error(setting.line(), "the plugin {} is not built; install {}, and run ./dev build",
+                      quote(*name), connector->second);
   } else {
     diagnostics.error(setting.line(), "unknown {} plugin {}{}", name_of(kind), quote(*name),
                       suggestion(*name, known, "the search path has"));

@@ -16,3 +16,8 @@ set_target_properties(gale_kit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 add_library(gale_kit_hash STATIC src/key_hash.cpp)
 target_include_directories(gale_kit_hash PUBLIC include)
 target_link_libraries(gale_kit_hash PUBLIC gale_sdk)
+
+find_package(CURL REQUIRED GLOBAL)
+add_library(gale_kit_url STATIC src/url.cpp)
+target_include_directories(gale_kit_url PUBLIC include)
+target_link_libraries(gale_kit_url PUBLIC CURL::libcurl)

@@ -14,6 +14,7 @@ from pathlib import Path
 import chart
 import checkpoints
 import cluster
+import connectors
 import footprint
 import logic
 import peers
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[peers.Setting], Iterator[Figure]]] = {
     "logic": lambda setting: logic.measure(setting.build, setting.folder),
     "width": lambda setting: width.measure(setting.build, setting.folder),
     "cluster": cluster.measure,
+    "connectors": connectors.measure,
 }
 
 

@@ -63,6 +63,10 @@ TEST(Components, AreLimitedInTasksSubscriptionsAndConfig) {
               ElementsAre(HasSubstr("once for each component, is past the limit of 16 MiB")));
 }
 
+TEST(Components, ThatNeedAConnectorWhichIsNotBuiltSayWhatToInstall) {
+  EXPECT_THAT(errors_of(with_bolts({"id: b, plugin: redis, from: s"})), only(4, "install libhiredis-dev"));
+}
+
 TEST(Flux, HintsForItsSchedulerGetANote) {
   EXPECT_THAT(
       loaded(source_of(with_bolts({"id: b, plugin: sink, cpuLoad: 10"}, "{name: label, from: s, to: b}")))

@@ -1,0 +1,2 @@
+gale_test(connectors gale_test_trial)
+add_dependencies(connectors_test http_plugin map_plugin redis_plugin)
