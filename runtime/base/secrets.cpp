@@ -68,6 +68,23 @@ void remember_secret(std::string_view text) {
   if (std::ranges::find(all, replacement) == all.end()) all.push_back(replacement);
 }
 
+void remember_secrets_in(Value option) {
+  constexpr std::size_t shortest_key = 8;
+  if (option.is(GALE_STRING)) remember_secret(option.text());
+  if (!option.is(GALE_LIST) && !option.is(GALE_MAP)) return;
+  const std::size_t step = option.is(GALE_MAP) ? 2 : 1;
+  for (std::size_t i = step - 1; i < option.items().size(); i += step) {
+    const Value item = option.items()[i];
+    if (!item.is(GALE_STRING)) {
+      remember_secrets_in(item);
+      continue;
+    }
+    for (const std::string& word : std::vector<std::string>(absl::StrSplit(std::string(item.text()), ' '))) {
+      if (word.size() >= shortest_key) remember_secret(word);
+    }
+  }
+}
+
 std::string mask_secrets(std::string_view text) {
   const std::scoped_lock lock(remembered().mutex);
   return mask_url_passwords(absl::StrReplaceAll(std::string(text), remembered().replacements));

@@ -21,6 +21,9 @@ Data show_secret_references(Value value);
 
 /// Makes `mask_secrets` hide this text from now on, in this process. Any thread.
 void remember_secret(std::string_view text);
+/// The same for an option that is declared secret. Of a list or map, such as of headers, it takes the words
+/// that are long enough to be a key.
+void remember_secrets_in(Value option);
 
 /// Hides remembered secrets and the passwords of URLs. Any thread.
 std::string mask_secrets(std::string_view text);

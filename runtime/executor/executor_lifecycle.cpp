@@ -60,9 +60,7 @@ void Executor::load() {
 
 Data Executor::with_secrets(Value context, const topology::PluginUse& use) const {
   Data resolved = replace_secrets(context, services_.read_secret);
-  for (const std::string& name : use.secret_options) {
-    if (resolved["options"][name].is(GALE_STRING)) remember_secret(resolved["options"][name].text());
-  }
+  for (const std::string& name : use.secret_options) remember_secrets_in(resolved["options"][name]);
   return resolved;
 }
 

@@ -19,6 +19,19 @@ Move next_in_change(const cluster::Deployment& deployment, const Sight& sight) {
                                                                                  : Move::none;
 }
 
+Move next_in_placement(const cluster::Deployment& deployment, const Sight& sight) {
+  const control::Directive* const news = sight.news;
+  if (sight.has_lost_slots) return Move::replace_slots;
+  if (sight.free_slots == 0 || deployment.slots.size() >= deployment.version.workers) return Move::none;
+  if (deployment.slots.empty()) return Move::place_anew;
+  // Nobody has asked for a restart, so it must lose nothing.
+  const bool can_restart =
+      deployment.start.resumable || (news != nullptr && (!news->has_run || news->lingers));
+  const bool grows = sight.may_grow && can_restart && !deployment.is_on_trial() &&
+                     sight.short_of_slots >= calm_before_growth;
+  return grows ? Move::begin_growth : Move::none;
+}
+
 }  // namespace
 
 Move next_move(const cluster::Deployment& deployment, const Sight& sight) {
@@ -34,15 +47,7 @@ Move next_move(const cluster::Deployment& deployment, const Sight& sight) {
   if (!deployment.error.empty()) return Move::none;
   if (has_ended && news->failure.empty()) return Move::place_anew;
   if (has_ended) return news->closed || sight.failed >= closing_time ? Move::suspend : Move::none;
-  if (sight.has_lost_slots) return Move::replace_slots;
-  if (sight.free_slots == 0 || deployment.slots.size() >= deployment.version.workers) return Move::none;
-  if (deployment.slots.empty()) return Move::place_anew;
-  // Nobody has asked for a restart, so it must lose nothing.
-  const bool can_restart =
-      deployment.start.resumable || (news != nullptr && (!news->has_run || news->lingers));
-  const bool grows = sight.may_grow && can_restart && !deployment.is_on_trial() &&
-                     sight.short_of_slots >= calm_before_growth;
-  return grows ? Move::begin_growth : Move::none;
+  return next_in_placement(deployment, sight);
 }
 
 const char* status_of(const cluster::Deployment& deployment) {

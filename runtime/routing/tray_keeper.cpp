@@ -29,7 +29,8 @@ void TrayKeeper::open(gale_tray& tray, Outbox& outbox, std::span<Route> routes, 
   if (routes.front().lanes.size() == 1) room -= std::min(room, lane.batch.weight());
   const std::size_t row_size = size + (emit.width * sizeof(Value));
   const std::size_t likely = lender_ != nullptr ? 4 * recent_use_ : own_values / emit.width;
-  const auto rows = std::min<std::size_t>({most, most_rows, room / row_size, likely});
+  const std::size_t rows =
+      std::ranges::min(std::array<std::size_t, 4>{most, most_rows, room / row_size, likely});
   if (rows < 2) return;
 
   if (lender_ != nullptr) {

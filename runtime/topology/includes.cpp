@@ -76,7 +76,8 @@ Node with_includes(const Node& root, const ReadInclude& read, Substitution& subs
     }
     diagnostics.add_file(*file);
     const Node included = parse_yaml(text, substitution, diagnostics);
-    if ((whole.weight += included.weight) > max_expanded_bytes)
+    whole.weight += included.weight;
+    if (whole.weight > max_expanded_bytes)
       diagnostics.fatal(setting->line(), "with its includes, the file is past the limit of {} MiB",
                         max_expanded_bytes >> 20U);
     if (!Setting(included, "an included file", diagnostics).children(Node::Kind::map).empty())

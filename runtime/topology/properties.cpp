@@ -33,7 +33,7 @@ std::string take_unescaped(std::string_view& text, std::string_view ends, Line l
       if (std::from_chars(digits.begin(), digits.end(), unit, 16).ptr != digits.begin() + 4)
         diagnostics.fatal(line,
                           R"(\u must be followed by four hexadecimal digits; write \\ for a backslash)");
-      units += unit;
+      units += static_cast<char16_t>(unit);
       text.remove_prefix(6);
       continue;
     }
