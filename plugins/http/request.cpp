@@ -56,7 +56,8 @@ void escape_for_json(lua::Template& body) {
   bool is_in_string = false;
   std::size_t at = 0;
   for (lua::Template::Gap& gap : body.gaps) {
-    for (; at < gap.at; at += body.text[at] == '\\' ? 2 : 1) is_in_string ^= body.text[at] == '"';
+    for (; at < gap.at; at += body.text[at] == '\\' ? 2 : 1)
+      is_in_string = is_in_string != (body.text[at] == '"');
     if (at > gap.at) throw std::invalid_argument("`body` has a backslash right before a {{");
     gap.escape = is_in_string ? in_json_string : kit::append_json;
   }
@@ -134,6 +135,21 @@ void RequestMaker::read_body(const Context& context, const std::string& content_
 }
 
 // A string that is nothing but one gap has no quotes, and so keeps its value's type.
+void RequestMaker::add_json_string(std::string_view written_as) {
+  std::string& text = body_->text;
+  const lua::Template part = templates_.parse("`body`", written_as);
+  const char* const quote = part.text.empty() && part.gaps.size() == 1 ? "" : "\"";
+  text += quote;
+  std::size_t written = 0;
+  for (const lua::Template::Gap& gap : part.gaps) {
+    in_json_string(text, part.text.substr(written, gap.at - written));
+    written = gap.at;
+    body_->gaps.push_back({text.size(), gap.expression});
+  }
+  in_json_string(text, part.text.substr(written));
+  text += quote;
+}
+
 void RequestMaker::add_json(Value value) {
   std::string& text = body_->text;
   if (value.is(GALE_LIST) || value.is(GALE_MAP)) {
@@ -145,17 +161,7 @@ void RequestMaker::add_json(Value value) {
     }
     text += value.is(GALE_MAP) ? '}' : ']';
   } else if (value.is(GALE_STRING)) {
-    const lua::Template part = templates_.parse("`body`", value.text());
-    const char* const quote = part.text.empty() && part.gaps.size() == 1 ? "" : "\"";
-    text += quote;
-    std::size_t written = 0;
-    for (const lua::Template::Gap& gap : part.gaps) {
-      in_json_string(text, part.text.substr(written, gap.at - written));
-      written = gap.at;
-      body_->gaps.push_back({text.size(), gap.expression});
-    }
-    in_json_string(text, part.text.substr(written));
-    text += quote;
+    add_json_string(value.text());
   } else {
     kit::append_json(text, value);
   }

@@ -30,6 +30,7 @@ class RequestMaker {
   std::string read_headers(const Context& context);
   void read_body(const Context& context, const std::string& content_type);
   void add_json(Value value);
+  void add_json_string(std::string_view written_as);
 
   Names fields_;
   std::string method_;
