@@ -21,7 +21,7 @@ endfunction()
 # For what never runs per tuple: the folder's library is built for a short compile.
 function(gale_compile_quickly)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
-  target_compile_options(gale_${name} PRIVATE -O1)
+  target_compile_options(gale_${name} PRIVATE $<IF:$<BOOL:${GALE_SANITIZE}>,-O0,-O1>)
   set_target_properties(gale_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 

@@ -1,3 +1,7 @@
+if(GALE_SANITIZE)
+  return()
+endif()
+
 gale_add_plugin(bench plugins.cpp LIBRARIES absl::flat_hash_map DIRECTORY ${CMAKE_BINARY_DIR}/tests/bench/plugins)
 
 gale_add_plugin(width width_plugins.cpp DIRECTORY ${CMAKE_BINARY_DIR}/tests/bench/plugins)
