@@ -19,7 +19,7 @@ class FileSink final : public Sink {
   bool write(std::string_view records, std::span<const std::size_t> /*ends*/) override {
     const Lock lock = output_.lock();
     output_.begin(records);
-    kit::failure_point("write-begun");
+    if (!records.empty()) kit::failure_point("write-begun");
     if (!file().write(records)) {
       output_.abandon();
       throw_errno("cannot write to '" + path() + "'");
