@@ -17,7 +17,7 @@ function(gale_test name)
     set(places 1)
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 300 PROCESSORS ${places})
+                       PROPERTIES TIMEOUT 300 PROCESSORS ${places} LABELS ${name})
 endfunction()
 
 gale_add_folders()

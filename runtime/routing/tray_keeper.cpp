@@ -1,8 +1,5 @@
 #include "routing/tray_keeper.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "routing/router.hpp"
 
 namespace gale::routing {

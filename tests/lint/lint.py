@@ -23,7 +23,7 @@ def files_under(folders: list[Path]) -> list[Path]:
 
 
 def is_generated(folder: Path) -> bool:
-    return folder.name in (".git", ".gale", "CMakeFiles") or (folder / "CMakeFiles").exists()
+    return folder.name in (".git", ".gale") or (folder / "CMakeCache.txt").exists()
 
 
 def is_shell_script(file: Path) -> bool:
