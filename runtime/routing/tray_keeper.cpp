@@ -1,5 +1,8 @@
 #include "routing/tray_keeper.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "routing/router.hpp"
 
 namespace gale::routing {
