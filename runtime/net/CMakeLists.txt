@@ -1,1 +1,1 @@
-gale_layer(gale_base CURL::libcurl)
+gale_layer(gale_base gale_kit_url)

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <array>
+#include <gale/kit/url.hpp>
 #include <memory>
 
 #include "base/error.hpp"
@@ -110,8 +111,9 @@ Response send(const Request& request) {
 }
 
 std::string url_escape(std::string_view text) {
-  if (text.empty()) return "";
-  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free).get();
+  std::string escaped;
+  kit::append_percent_encoded(escaped, text);
+  return escaped;
 }
 
 std::string url_unescape(std::string_view text) {

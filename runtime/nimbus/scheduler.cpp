@@ -40,7 +40,7 @@ Time Scheduler::step(Time now) {
     may_grow &= deployment->change.kind != cluster::Change::Kind::growth;
   }
   for (const std::string& name : names) {
-    const Deployment* const deployment = find(name);
+    const Deployment* const deployment = deployments_.get(path_of(name));
     if (deployment == nullptr) continue;
     try {
       const Sight sight = look_at(*deployment, may_grow);
